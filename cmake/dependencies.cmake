@@ -1,0 +1,7 @@
+include(${CMAKE_CURRENT_LIST_DIR}/systemc.cmake)
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pegtl REQUIRED)
+find_package(CLI11 REQUIRED)

@@ -1,0 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(tmasim_models STATIC ${sources})
+add_library(tmasim::models ALIAS tmasim_models)
+target_compile_features(tmasim_models PUBLIC cxx_std_20)
+target_include_directories(tmasim_models PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(tmasim_models PUBLIC SystemC::systemc Boost::headers fmt::fmt)

@@ -1,0 +1,96 @@
+// A device family's parameters, and the way to run a kernel on the machine that they describe.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "models/core/byte_block.h"
+#include "models/core/kernel.h"
+#include "models/core/observer.h"
+#include "models/core/parameters.h"
+
+namespace tmasim {
+
+class GlobalMemory;
+
+struct Progress {
+  std::int64_t steps = 0;
+  Cycles cycles = 0;
+  std::int64_t ctas_started = 0;
+  std::int64_t ctas = 0;
+};
+
+struct RunLimits {
+  static constexpr std::int64_t kDefaultSteps = 500'000'000;
+  std::int64_t max_steps = kDefaultSteps;  // over all warps
+  // Called many times a second. Whatever it throws ends the run and reaches the caller.
+  std::function<void(const Progress&)> on_progress;
+};
+
+// Counts steps against the budget, and reports progress.
+class StepCounter {
+ public:
+  explicit StepCounter(const RunLimits& limits) : limits_(limits) {}
+
+  void add(std::int64_t steps, Cycles now) {
+    progress.steps += steps;
+    if (progress.steps > next_check_) check(now);
+  }
+
+  Progress progress;
+
+ private:
+  void check(Cycles now);
+
+  const RunLimits& limits_;
+  std::int64_t next_check_ = 0;
+};
+
+struct ResourceUse {
+  std::string name;
+  double utilisation = 0;  // the share of the run for which the busiest one of its kind was busy
+};
+
+struct MemoryCounters {
+  std::int64_t requests = 0;
+  std::int64_t read_hits = 0;  // in the last-level cache; these two count requests
+  std::int64_t read_misses = 0;
+  Bytes dram_read_bytes = 0;
+  Bytes dram_write_bytes = 0;
+};
+
+struct Outcome {
+  Cycles cycles = 0;
+  bool completed = true;  // false after a fault or a deadlock
+  MemoryCounters memory;
+  std::vector<ResourceUse> resources;
+  std::map<std::string, ByteBlock> local_buffers;  // the final bytes of CTA 0's fully tracked non-global buffers
+};
+
+struct Launch {
+  const Kernel& kernel;
+  GlobalMemory& memory;
+  const Observers& observers;
+  const RunLimits& limits;
+};
+
+class Chip {
+ public:
+  virtual ~Chip() = default;
+  virtual void declare(const ParameterSection& root) = 0;
+  // Throws ImpossibleConfig.
+  virtual void validate() const = 0;
+  // Builds the machine in the current SystemC context, which must be fresh, and runs it until nothing is left to do.
+  [[nodiscard]] virtual Outcome run(const Launch& launch) const = 0;
+
+  // Every family has these keys, which the loader declares.
+  std::string name;
+  std::string family;
+  std::string caveat;
+  double clock_mhz = 0;
+  std::vector<std::string> features;
+};
+
+}  // namespace tmasim

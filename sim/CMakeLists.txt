@@ -1,0 +1,15 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/sim/mlir/plugin/")
+add_library(tmasim_sim STATIC ${sources})
+add_library(tmasim::sim ALIAS tmasim_sim)
+target_link_libraries(tmasim_sim PUBLIC tmasim_models yaml-cpp
+                      PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:taocpp::pegtl>)
+
+file(GLOB configs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
+tmasim_embed(tmasim_sim configs ${configs})
+
+file(GLOB part_lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(part_list IN LISTS part_lists)
+  cmake_path(GET part_list PARENT_PATH part)
+  add_subdirectory(${part})
+endforeach()

@@ -1,0 +1,44 @@
+// Reading the user's files, and writing results so that they appear whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "models/core/units.h"
+#include "sim/input_error.h"
+
+namespace tmasim {
+
+constexpr Bytes kLargestTextInput = 256 * kMiB;
+constexpr Bytes kLargestDataInput = 16 * kGiB;
+
+// `-` is standard input. Throws InputError, at `named_at` if another file named this one.
+std::string read_file(const std::string& path, Bytes limit = kLargestTextInput, const Place& named_at = {});
+
+// `path`, taken as relative to the folder of the file that named it.
+std::string resolve_path(const std::string& path, const std::string& named_in);
+
+// Writes beside `path`, and replaces it on commit(). `-`, a pipe or a device is written directly. Throws InputError.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string target_;     // `path_` with links followed
+  std::string temporary_;  // empty when writing directly
+  std::FILE* file_ = nullptr;
+};
+
+void write_file(const std::string& path, std::string_view bytes);
+
+}  // namespace tmasim
