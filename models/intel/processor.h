@@ -1,0 +1,93 @@
+// What a device family supplies to the thread scheduler: the units that execute each hardware thread's memory and
+// matrix instructions.
+#pragma once
+
+#include <memory>
+
+#include "models/core/chip.h"
+#include "models/intel/thread_context.h"
+#include "models/memory/resource.h"
+
+namespace tmasim::intel {
+
+struct Issue {
+  Cycles now = 0;
+  Cycles operands_ready = 0;  // of values that the front end holds
+};
+
+struct Step {
+  Cycles end = 0;    // when the thread can go on
+  Cycles ready = 0;  // when the instruction is complete
+  StallReason reason = StallReason::kNone;
+};
+
+// The completion times of a thread's latest instructions, of which only so many can be unfinished.
+class InFlight {
+ public:
+  explicit InFlight(std::int64_t capacity) : completions_(static_cast<std::size_t>(capacity)) {}
+
+  [[nodiscard]] Cycles room_at(Cycles now) const { return std::max(now, completions_[next_]); }
+  void add(Cycles completion) {
+    completions_[next_] = completion;
+    if (++next_ == completions_.size()) next_ = 0;
+  }
+
+ private:
+  std::vector<Cycles> completions_;
+  std::size_t next_ = 0;
+};
+
+// Its methods throw Fault.
+class ThreadUnit {
+ public:
+  virtual ~ThreadUnit() = default;
+  virtual Step execute(const op::Intel& instruction, Issue issue) = 0;
+  virtual Step execute(const op::LaneAccess& access, Issue issue) = 0;
+  // Adds the final bytes of the thread's own tracked buffers.
+  virtual void snapshot(std::map<std::string, ByteBlock>&) {}
+};
+
+class Processor {
+ public:
+  virtual ~Processor() = default;
+  virtual std::unique_ptr<ThreadUnit> start_thread(ThreadContext& context) = 0;
+  // Adds counters and utilisations to an outcome whose cycles are set.
+  virtual void summarise(Outcome& outcome) const = 0;
+};
+
+// A CTA's threads all run on one site: an Xe core, or a whole CPU.
+struct Topology {
+  std::int64_t sites = 1;
+  std::int64_t threads = 1;  // of one site
+  Bytes shared_bytes = 0;    // of one site
+};
+
+struct ThreadCosts {
+  Cycles instruction = 0;
+  Cycles division = 0;
+  Cycles barrier = 0;
+
+  void declare(const ParameterSection& section) {
+    section.cycles("instruction", &instruction, "one operator, branch or loop turn of a thread's scalar code");
+    section.cycles("division", &division, "a division by anything but a power of two");
+    section.cycles("barrier", &barrier, "from a barrier's last arrival until its waiters go on");
+  }
+};
+
+// Adds the utilisation of the busiest core's `resource`.
+template <class Core>
+void add_busiest(Outcome& outcome, std::string name, const std::map<std::int64_t, Core>& cores,
+                 Resource Core::*resource) {
+  double highest = 0;
+  for (const auto& [number, core] : cores) highest = std::max(highest, (core.*resource).utilisation(outcome.cycles));
+  outcome.resources.push_back({std::move(name), highest});
+}
+
+// Runs the kernel to its end in the current SystemC context.
+Outcome run_threads(const Launch& launch, const Chip& chip, const Topology& topology, const ThreadCosts& costs,
+                    Processor& processor);
+
+// For an instruction that only another family has.
+[[noreturn]] void refuse_feature(std::string_view use, std::string_view feature);
+
+}  // namespace tmasim::intel

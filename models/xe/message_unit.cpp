@@ -1,0 +1,111 @@
+#include "models/xe/message_unit.h"
+
+#include <fmt/core.h>
+
+#include "models/core/lane_rules.h"
+#include "models/intel/rules.h"
+
+namespace tmasim::xe {
+
+MessageUnit::MessageUnit(const CoreConfig& config, CoreTiming& timing, intel::ThreadContext& context)
+    : config_(config),
+      timing_(timing),
+      context_(context),
+      registers_(context.kernel()),
+      in_flight_(config.messages_in_flight) {}
+
+void MessageUnit::begin(intel::Issue issue) {
+  step_ = {issue.now, issue.now};
+  stall_until(issue.operands_ready, StallReason::kLoadResult);
+}
+
+void MessageUnit::stall_until(Cycles time, StallReason reason) {
+  if (time <= step_.end) return;
+  step_ = {time, std::max(step_.ready, time), reason};
+}
+
+intel::Step MessageUnit::execute(const op::Intel& instruction, intel::Issue issue) {
+  if (instruction.xe == nullptr) intel::refuse_feature("an AMX instruction", "amx");
+  begin(issue);
+  std::visit([&](const auto& operands) { run(operands); }, static_cast<const Instruction::variant&>(*instruction.xe));
+  return step_;
+}
+
+intel::Step MessageUnit::execute(const op::LaneAccess& access, intel::Issue issue) {
+  constexpr std::array kTransfers{Transfer::kLoad, Transfer::kStore, Transfer::kAtomic};
+  const Transfer transfer = kTransfers[static_cast<std::size_t>(access.kind)];
+  begin(issue);
+  add_lanes(access, transfer);
+  send(access.space, transfer, *resolve_hints(transfer, {}));
+  return step_;
+}
+
+RegisterSpan MessageUnit::claim(const Message& message, Bytes size) {
+  if (message.transfer == Transfer::kPrefetch) return {};
+  const RegisterSpan span = registers_.find(message.registers, size);
+  stall_until(span.free_at(), StallReason::kLoadResult);
+  return span;
+}
+
+CacheHints MessageUnit::hints_for(const Message& message, Space space) {
+  const bool cached = space == Space::kGlobal;
+  const auto resolved = resolve_hints(message.transfer, message.hints);
+  if (cached ? resolved.has_value() : message.hints == CacheHints{}) return *resolved;
+  context_.warn(rules::kIgnoredCacheHints, [&] {
+    const bool reads = message.transfer == Transfer::kLoad || message.transfer == Transfer::kPrefetch;
+    return Finding{
+        .message = fmt::format("this message has no cache policy of {} in L1 and {} in L3, so it takes the default",
+                               name_of(message.hints.l1), name_of(message.hints.l3)),
+        .help =
+            !cached ? "shared local memory has no caches: drop the hints"
+            : reads
+                ? "pair uncached, cached or streaming with uncached or cached, or read_invalidate with cached"
+                : "pair uncached, write_through or streaming with uncached or write_back, or write_back with itself"};
+  });
+  return *resolve_hints(message.transfer, {});
+}
+
+void MessageUnit::add_lanes(const op::LaneAccess& access, Transfer transfer) {
+  if (access.mask == 0) return;
+  if (access.space == Space::kShared) {
+    const intel::BankCost cost = count_passes(access, config_.slm_banks);
+    context_.access_shared(access, cost);
+    passes_ += cost.passes;
+    return;
+  }
+  if (transfer == Transfer::kPrefetch) {
+    check_lanes(context_.kernel(), access);
+  } else {
+    context_.access_global(access);
+  }
+  intel::add_lines(access, lines_);
+}
+
+MessageTime MessageUnit::send(Space space, Transfer transfer, CacheHints hints) {
+  stall_until(in_flight_.room_at(step_.end), StallReason::kMemoryQueue);
+  const MessageTime time = space == Space::kShared ? timing_.access_slm(std::exchange(passes_, 0), step_.end)
+                                                   : timing_.access(lines_, transfer, hints, step_.end);
+  lines_.clear();
+  step_.end += config_.message_issue;
+  step_.ready = std::max({step_.ready, step_.end, time.ready});
+  in_flight_.add(time.ready);
+  drained_ = std::max(drained_, time.ready);
+  return time;
+}
+
+void MessageUnit::run(const Fence& fence) {
+  stall_until(drained_, StallReason::kLoadResult);
+  stall_until(timing_.fence(fence, step_.end), StallReason::kMemoryQueue);
+  context_.observers()(&Observer::memory_fenced, context_.origin);
+}
+
+void MessageUnit::run(const Multiply& multiply) {
+  if (multiply.m < 1 || multiply.n < 1 || multiply.k_bytes < 1) {
+    throw Fault(rules::kIllegalOperand,
+                fmt::format("cannot multiply {} x {} x {} bytes", multiply.m, multiply.n, multiply.k_bytes));
+  }
+  step_.ready = timing_.multiply(multiply, context_.slot, step_.end);
+  stall_until(step_.ready - config_.multiply_latency, StallReason::kTensorCores);
+}
+
+}  // namespace tmasim::xe
