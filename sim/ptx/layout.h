@@ -1,0 +1,18 @@
+// Gives addresses to a kernel's parameters, to the variables that it uses and to the launch's buffers, and fills them.
+#pragma once
+
+#include "sim/program.h"
+#include "sim/ptx/compiled_kernel.h"
+#include "sim/ptx/decoder.h"
+#include "sim/yaml_reader.h"
+
+namespace tmasim::ptx {
+
+// The global, constant and shared variables that the kernel or its callees name, in the order of their declarations.
+std::vector<const Variable*> used_variables(const Module& module, const Function& kernel);
+
+// `kernel` is the program's, and has its geometry. Throws InputError.
+Addresses lay_out(const Module& module, const Function& function, const YamlNode& launch, Program& program,
+                  CompiledKernel& kernel);
+
+}  // namespace tmasim::ptx
