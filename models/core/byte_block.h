@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <vector>
 
 #include "models/core/units.h"
@@ -24,6 +25,10 @@ class ByteBlock {
   [[nodiscard]] bool may_have_unknown() const { return !unknown_.empty(); }
   [[nodiscard]] bool known(Bytes offset, Bytes size) const {
     return unknown_.empty() || std::memchr(&unknown_[offset], 1, size) == nullptr;
+  }
+  [[nodiscard]] std::optional<Bytes> first_unknown() const {
+    const auto found = std::ranges::find(unknown_, 1);
+    return found == unknown_.end() ? std::nullopt : std::optional(found - unknown_.begin());
   }
   void set_known(Bytes offset, Bytes size, bool is_known) {
     if (is_known && unknown_.empty()) return;

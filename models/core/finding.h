@@ -70,6 +70,7 @@ class Fault : public std::exception {
       : finding_{&rule, std::move(message), std::move(help)} {}
 
   [[nodiscard]] const char* what() const noexcept override { return finding_.message.c_str(); }
+  [[nodiscard]] const Finding& finding() const { return finding_; }
   [[nodiscard]] Finding at(const Origin& origin) const {
     Finding finding = finding_;
     finding.labels.insert(finding.labels.begin(), Label{origin});

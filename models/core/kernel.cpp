@@ -13,7 +13,7 @@ struct SpaceLayout {
   Bytes alignment;
   Bytes gap;  // an overrun lands in no buffer, rather than in the next
 };
-constexpr std::array<SpaceLayout, 3> kLayouts{{{"global", std::int64_t{1} << 36, 2 * kMiB, 1},
+constexpr std::array<SpaceLayout, 3> kLayouts{{{"global", kGlobalBase, 2 * kMiB, 1},
                                                {"shared", kSharedBase, kKiB, 0},
                                                {"register", std::int64_t{1} << 32, 64, 0}}};
 
@@ -57,11 +57,17 @@ const Buffer& Kernel::require_inside(Space space, std::int64_t anchor, std::int6
   return *buffer;
 }
 
+const DeclaredBarriers* Kernel::find_barriers(std::int64_t offset) const {
+  const auto holds = [&](const DeclaredBarriers& group) {
+    return offset >= group.offset && offset < group.offset + group.length * kBarrierBytes;
+  };
+  const auto group = std::ranges::find_if(barriers, holds);
+  return group == barriers.end() ? nullptr : &*group;
+}
+
 std::string Kernel::describe_address(Space space, std::int64_t address) const {
-  for (const DeclaredBarriers& group : barriers) {
-    if (space != Space::kShared || address < group.offset || address >= group.offset + group.length * kBarrierBytes)
-      continue;
-    return group.indexed ? fmt::format("{}[{}]", group.name, (address - group.offset) / kBarrierBytes) : group.name;
+  if (const DeclaredBarriers* group = space == Space::kShared ? find_barriers(address) : nullptr) {
+    return group->indexed ? fmt::format("{}[{}]", group->name, (address - group->offset) / kBarrierBytes) : group->name;
   }
   // An address just past a buffer is best named after it.
   constexpr Bytes kNear = kGiB;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,11 @@ struct WarpRole {
   int quarter = 0;    // its place among them
 };
 
+// Thrown when a value that steers the run came from bytes that were not moved. The run starts again.
+struct SkippedBytesNeeded : std::runtime_error {
+  SkippedBytesNeeded() : std::runtime_error("the program depends on bytes that were not moved") {}
+};
+
 class Warp {
  public:
   virtual ~Warp() = default;
@@ -72,6 +78,10 @@ struct WarpPlace {
   std::int32_t sm = 0;
 };
 
+constexpr std::int64_t kMostCtas = 1 << 24;
+constexpr GlobalAddress kGlobalBase = GlobalAddress{1} << 36;
+constexpr Bytes kMostGlobalBytes = 256 * kGiB;
+constexpr GlobalAddress kGlobalAddressLimit = kGlobalBase + kMostGlobalBytes;
 constexpr Bytes kBarrierBytes = 8;
 // Shared addresses start here, after the bytes that the hardware reserves in each CTA.
 constexpr std::int64_t kSharedBase = 1024;
@@ -86,6 +96,8 @@ struct Kernel {
   [[nodiscard]] const Buffer* find_buffer(Space space, std::int64_t address) const;
   // The buffer that holds `anchor`. Throws Fault unless there is one and it holds all of [begin, end).
   const Buffer& require_inside(Space space, std::int64_t anchor, std::int64_t begin, std::int64_t end) const;
+  // The declared mbarriers that hold that shared address, or null.
+  [[nodiscard]] const DeclaredBarriers* find_barriers(std::int64_t offset) const;
   // Such as "full[2]" or "tile + 4096".
   [[nodiscard]] std::string describe_address(Space space, std::int64_t address) const;
 

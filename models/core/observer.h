@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/core/operation.h"
+#include "models/core/kernel.h"
 
 namespace tmasim {
 

@@ -36,6 +36,15 @@ void GlobalMemory::read(const Buffer& buffer, GlobalAddress address, Bytes size,
       });
 }
 
+std::optional<Bytes> GlobalMemory::first_unknown(const Buffer& buffer) const {
+  if (forgotten(buffer)) return 0;
+  Bytes first = buffer.size;
+  for (const auto& [page, block] : contents_of(buffer).pages) {
+    if (const auto within = block.first_unknown()) first = std::min(first, page * kPageBytes + *within);
+  }
+  return first < buffer.size ? std::optional(first) : std::nullopt;
+}
+
 void GlobalMemory::write(const Buffer& buffer, GlobalAddress address, Bytes size, const ByteBlock& from,
                          Bytes from_offset) {
   Contents& contents = contents_of(buffer);

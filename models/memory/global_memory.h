@@ -23,6 +23,8 @@ class GlobalMemory {
   void forget(const Buffer& buffer) { contents_of(buffer).forgotten = true; }
   [[nodiscard]] bool forgotten(const Buffer& buffer) const { return contents_of(buffer).forgotten; }
 
+  [[nodiscard]] std::optional<Bytes> first_unknown(const Buffer& buffer) const;
+
  private:
   static constexpr Bytes kPageBytes = 16 * kKiB;
 

@@ -19,7 +19,6 @@ void apply_atomic(const op::LaneAccess& access, int lane, ByteBlock& block, Byte
     ByteBlock operand(access.bytes);
     operand.write_lane(0, access.bytes, operands.data(), 0);
     reduce_bytes(access.reduction, block, offset, operand, 0, access.bytes);
-    if (access.reduction.op == ReduceOp::kExchange) block.set_known(offset, access.bytes, true);
   }
   if (!operands_known) block.set_known(offset, access.bytes, false);
 }

@@ -81,6 +81,7 @@ std::uint64_t reduce_element(Reduction reduction, std::uint64_t stored, std::uin
 
 void reduce_bytes(Reduction reduction, ByteBlock& target, Bytes target_offset, const ByteBlock& operand,
                   Bytes operand_offset, Bytes size) {
+  if (reduction.op == ReduceOp::kExchange) return target.copy_from(target_offset, operand, operand_offset, size);
   const Bytes width = bytes_of(reduction.type);
   for (Bytes at = 0; at < size; at += width) {
     std::uint64_t left = 0;

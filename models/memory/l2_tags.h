@@ -1,0 +1,88 @@
+// Which sectors each L2 partition holds. Eviction is oldest first: a line is present until the partition has taken in
+// its capacity in newer lines. So one record serves both partitions, and nothing is searched for a victim.
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+
+#include "models/memory/address_hash.h"
+#include "models/memory/memory_config.h"
+#include "models/memory/request_batch.h"
+
+namespace tmasim {
+
+class L2Tags {
+ public:
+  struct Line {
+    // The partition's count of lines taken in when this one came, in steps of 16; its low 4 bits hold the sectors.
+    std::array<std::uint32_t, 2> held;
+    std::uint32_t tag;
+    std::uint32_t state;  // when the last fetch ends (modulo 2^28 cycles) above the 4 dirty sectors
+  };
+
+  // `lines_in_use` bounds how many distinct lines a run can touch.
+  L2Tags(const L2Config& config, std::int64_t lines_in_use);
+
+  void prefetch(std::int64_t line) const { __builtin_prefetch(bucket_of(line), 1); }
+
+  Line& find(std::int64_t line) {
+    Line* bucket = bucket_of(line);
+    const auto tag = static_cast<std::uint32_t>(line);
+    for (int way = 0; way < kWays; ++way) {
+      if (bucket[way].tag == tag) return bucket[way];
+    }
+    return replace(bucket, tag);
+  }
+
+  // How long a line stays, counted in newer lines; `bits` are hashed from its address.
+  [[nodiscard]] std::uint32_t lifetime(std::uint64_t bits) const {
+    return shortest_stay_ + static_cast<std::uint32_t>((bits & 0xFF) * stay_step_);
+  }
+
+  [[nodiscard]] unsigned sectors(const Line& line, int partition, std::uint32_t lifetime) const {
+    return age(line, partition) < lifetime ? line.held[partition] & kWholeLine : 0;
+  }
+
+  // `present` is what sectors() returned.
+  void add(Line& line, int partition, unsigned present, unsigned more, EvictionHint hint) {
+    if (present != 0 && hint != EvictionHint::kLast) {
+      line.held[partition] |= more;
+      return;
+    }
+    // A line that goes first pushes few others out, and has only a short stay itself.
+    const bool brief = hint == EvictionHint::kFirst;
+    if (present == 0 && (!brief || ++brief_lines_ % kBriefShare == 0)) ++taken_[partition];
+    const std::uint32_t head_start = brief ? capacity_ - capacity_ / kBriefShare : 0;
+    line.held[partition] = ((taken_[partition] - head_start) & ~kWholeLine) | present | more;
+  }
+  static void drop(Line& line, int partition, unsigned sectors) { line.held[partition] &= ~sectors; }
+
+  [[nodiscard]] std::uint32_t taken(int partition) const { return taken_[partition]; }
+  [[nodiscard]] std::uint32_t capacity() const { return capacity_; }
+
+ private:
+  static constexpr int kWays = 4;
+  static constexpr std::uint32_t kBriefShare = 4;
+
+  [[nodiscard]] std::uint32_t age(const Line& line, int partition) const {
+    return taken_[partition] - (line.held[partition] & ~kWholeLine);
+  }
+  [[nodiscard]] Line* bucket_of(std::int64_t line) const {
+    // Neighbouring lines fill the table evenly, so a contiguous range never collides with itself.
+    const auto index = static_cast<std::uint64_t>(line);
+    return lines_ + ((index + (scatter(index >> bucket_bits_) >> 32)) & bucket_mask_) * kWays;
+  }
+  Line& replace(Line* bucket, std::uint32_t tag) const;
+
+  std::uint32_t capacity_;  // lines in one partition
+  std::uint32_t shortest_stay_;
+  std::uint32_t stay_step_;
+  std::array<std::uint32_t, 2> taken_;
+  std::uint32_t brief_lines_ = 0;
+  int bucket_bits_;
+  std::uint64_t bucket_mask_;
+  std::unique_ptr<void, decltype(&std::free)> storage_{nullptr, &std::free};
+  Line* lines_;
+};
+
+}  // namespace tmasim

@@ -1,0 +1,87 @@
+#include "models/memory/memory_config.h"
+
+#include <fmt/core.h>
+
+namespace tmasim {
+namespace {
+
+constexpr Range kRate{0.01, 1e6};
+constexpr Range kShare{0, 1};
+constexpr Range kNanoseconds{0, 1e6};
+
+void declare_link(const ParameterSection& keys, LinkConfig& link) {
+  keys.add("read_bytes_per_cycle", &link.read_bytes_per_cycle, "bytes/cycle",
+           "what a GPC's link carries from L2 to its SMs", kRate);
+  keys.add("write_bytes_per_cycle", &link.write_bytes_per_cycle, "bytes/cycle", "what it carries from its SMs to L2",
+           kRate);
+  keys.add("write_header_bytes", &link.write_header_bytes, "bytes", "what each write request adds to its data",
+           {0, 1024});
+  keys.cycles("read_backlog", &link.read_backlog, "queued reads beyond which a link stalls its SMs");
+  keys.cycles("write_backlog", &link.write_backlog, "queued writes beyond which a link stalls its SMs");
+  keys.cycles("merge_window", &link.merge_window,
+              "how long after its return a GPC's read of a line still serves other reads of it");
+  keys.add("wait_overlap", &link.wait_overlap, "share",
+           "how much of the shorter of a read's link wait and miss time the longer hides", kShare);
+}
+
+void declare_l2(const ParameterSection& keys, L2Config& l2) {
+  keys.add("size", &l2.size, "bytes", "capacity of all partitions", {64.0 * kKiB, 1.0 * kGiB});
+  keys.add("partitions", &l2.partitions, "count", "a line is kept in its home partition and in its reader's", {1, 2});
+  keys.add("slices", &l2.slices, "count", "independent banks, over all partitions", {1, 4096});
+  keys.cycles("hit_latency", &l2.hit_latency, "from a request leaving its SM to the data's return");
+  keys.cycles("distance_spread", &l2.distance_spread, "what the farthest slice adds to that");
+  keys.cycles("far_latency", &l2.far_latency, "what a trip to the other partition adds");
+  keys.cycles("request_cycles", &l2.request_cycles, "a slice's time for one request");
+  keys.cycles("write_sector_cycles", &l2.write_sector_cycles, "a slice's time for each sector written");
+  keys.cycles("reduce_sector_cycles", &l2.reduce_sector_cycles, "a slice's time for each sector reduced");
+  keys.add("fetch_bytes", &l2.fetch_bytes, "bytes", "the least that a miss reads from DRAM", {32, 128});
+  keys.add("eviction_spread", &l2.eviction_spread, "share", "how far a line's stay varies around oldest-first eviction",
+           {0, 0.9});
+  keys.add("dirty_share", &l2.dirty_share, "share", "how much of the capacity may be waiting to be written back",
+           {0.001, 1});
+  keys.cycles("write_backlog", &l2.write_backlog, "queued work in L2 or DRAM beyond which writers stall");
+}
+
+void declare_dram(const ParameterSection& keys, DramConfig& dram) {
+  keys.add("channels", &dram.channels, "count", "independent channels", {1, 4096});
+  keys.add("clock_mhz", &dram.clock_mhz, "MHz", "memory clock", {1, 1e6});
+  keys.add("bytes_per_clock", &dram.bytes_per_clock, "bytes", "what one channel moves in one memory clock", kRate);
+  keys.add("efficiency", &dram.efficiency, "share", "the peak rate that is left after refresh and scheduling",
+           {0.01, 1});
+  keys.add("page_bytes", &dram.page_bytes, "bytes", "consecutive bytes that share a channel and a row", {128, 65536});
+  keys.add("open_page_ns", &dram.open_page_ns, "ns", "a channel's time lost to opening a page that is not in its queue",
+           kNanoseconds);
+  keys.add("turnaround_ns", &dram.turnaround_ns, "ns", "a channel's time lost for each line written among reads",
+           kNanoseconds);
+  keys.add("latency_ns", &dram.latency_ns, "ns", "what a miss adds on an idle channel", kNanoseconds);
+  keys.add("refresh_ns", &dram.refresh_ns, "ns", "the longest that a refresh holds a read up", kNanoseconds);
+  keys.add("refresh_share", &dram.refresh_share, "share", "the chance that a read meets a refresh", {1e-6, 1});
+  keys.add("window_ns", &dram.window_ns, "ns",
+           "an SM waits for the slowest of the pages that it missed within this time", {1, 1e6});
+}
+
+void require_power_of_two(const std::string& key, Bytes value) {
+  if (!std::has_single_bit(static_cast<std::uint64_t>(value))) {
+    throw ImpossibleConfig({key}, fmt::format("{} is {}, but must be a power of two", key, value));
+  }
+}
+
+}  // namespace
+
+void MemoryConfig::declare(const ParameterSection& root) {
+  declare_link(root.section("link"), link);
+  declare_l2(root.section("l2"), l2);
+  declare_dram(root.section("dram"), dram);
+}
+
+void MemoryConfig::validate() const {
+  require_power_of_two("l2.fetch_bytes", l2.fetch_bytes);
+  require_power_of_two("dram.page_bytes", dram.page_bytes);
+  if (l2.slices % l2.partitions != 0) {
+    throw ImpossibleConfig(
+        {"l2.slices", "l2.partitions"},
+        fmt::format("{} slices cannot be split evenly over {} partitions", l2.slices, l2.partitions));
+  }
+}
+
+}  // namespace tmasim

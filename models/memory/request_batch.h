@@ -1,0 +1,50 @@
+// What crosses the TLM-2.0 socket between an SM and the memory system: a few line requests at once, with no data.
+// Bytes move separately, and only when something can see them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/core/observer.h"
+
+namespace tmasim {
+
+constexpr Bytes kLineBytes = 128;
+constexpr Bytes kSectorBytes = 32;
+constexpr int kLineShift = 7;
+constexpr unsigned kWholeLine = 0xF;
+
+// The sectors of its line that [address, address + size) touches. The range must lie in one line.
+constexpr std::uint8_t sectors_of(GlobalAddress address, Bytes size) {
+  const auto first = static_cast<unsigned>(address & (kLineBytes - 1));
+  return static_cast<std::uint8_t>((2U << ((first + size - 1) / kSectorBytes)) - (1U << first / kSectorBytes));
+}
+constexpr int count_sectors(unsigned sectors) { return static_cast<int>(0x4332322132212110ULL >> (sectors * 4) & 7); }
+
+struct LineRequest {
+  std::int64_t line = 0;
+  float departs = 0;  // cycles after the batch's start
+  std::uint8_t sectors = 0;
+  bool partial = false;  // it covers only part of a sector
+};
+
+struct RequestBatch {
+  static constexpr int kCapacity = 64;
+
+  AccessKind kind = AccessKind::kRead;
+  bool returns_data = true;  // false for a prefetch
+  bool multicast = false;
+  Bytes promotion = 0;  // a miss fetches the whole aligned block of this size
+  EvictionHint eviction = EvictionHint::kNormal;
+  int count = 0;
+  std::array<LineRequest, kCapacity> requests;
+
+  // The memory system's answer.
+  Cycles finished = 0;   // the last data is back, or the last write has been taken
+  Cycles more_at = 0;    // the sender should hold further requests until then
+  Cycles link_wait = 0;  // these three split the latency of the last request to finish
+  Cycles cache_time = 0;
+  Cycles dram_time = 0;
+};
+
+}  // namespace tmasim

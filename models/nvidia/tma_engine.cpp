@@ -1,0 +1,113 @@
+#include "models/nvidia/tma_engine.h"
+
+namespace tmasim::nvidia {
+
+TmaEngine::TmaEngine(const sc_core::sc_module_name& name, const TmaConfig& config, double peer_bytes_per_cycle)
+    : sc_module(name),
+      config_(config),
+      peer_bytes_per_cycle_(peer_bytes_per_cycle),
+      queue_(config.queue_depth),
+      in_flight_(config.requests_in_flight + 1) {}
+
+void TmaEngine::submit(TmaJob& job) {
+  queue_.push_back(&job);
+  if (queue_.size() == 1) begin(job);
+}
+
+void TmaEngine::begin(TmaJob& job) {
+  next_step_ = job.started = job.finished = std::max(free_at_, job.ready);
+  job.requests = 0;
+  job.breakdown = {};
+  stream_.start(job.layout, job.direction == Direction::kLoad);
+  const AccessKind write = job.reduces ? AccessKind::kReduce : AccessKind::kWrite;
+  batch_.kind = job.direction == Direction::kStore ? write : AccessKind::kRead;
+  batch_.returns_data = job.direction == Direction::kLoad;
+  batch_.multicast = job.multicast;
+  batch_.promotion = job.promotion;
+  batch_.eviction = job.eviction;
+}
+
+TmaJob* TmaEngine::step() {
+  TmaJob& job = *queue_.front();
+  const Cycles now = next_step_;
+  switch (job.direction) {
+    case Direction::kPeer: next_step_ = send_to_peer(job, now); break;
+    case Direction::kStore: next_step_ = write_batch(job, now); break;
+    default: next_step_ = read_batch(job, now);
+  }
+  if (job.direction != Direction::kPeer && !stream_.done()) return nullptr;
+  job.finished += job.latency;
+  free_at_ = next_step_ + config_.copy_setup;
+  next_step_ = kNever;
+  queue_.pop_front();
+  if (!queue_.empty()) begin(*queue_.front());
+  return &job;
+}
+
+void TmaEngine::send(TmaJob& job, Cycles now) {
+  batch_.finished = batch_.more_at = now;
+  if (batch_.count == 0) return;
+  port.send(batch_, now);
+  job.requests += batch_.count;
+  if (batch_.finished > job.finished) {
+    job.finished = batch_.finished;
+    job.breakdown[LatencyPart::kLinks] = batch_.link_wait;
+    job.breakdown[LatencyPart::kL2] = batch_.cache_time;
+    job.breakdown[LatencyPart::kDram] = batch_.dram_time;
+  }
+}
+
+// Each of these returns when the engine can take its next step.
+Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
+  const auto most = static_cast<int>(std::min(config_.batch, config_.requests_in_flight));
+  const auto interval = static_cast<float>(config_.request_cycles);
+  int pieces = 0;
+  int sectors = 0;
+  int count = 0;
+  for (; pieces < most && !stream_.done(); ++pieces) {
+    RequestStream::Piece piece = stream_.next();
+    sectors += count_sectors(piece.request.sectors);
+    piece.request.departs = static_cast<float>(pieces) * interval;
+    if (!piece.outside) batch_.requests[count++] = piece.request;
+  }
+  batch_.count = count;
+  send(job, now);
+  const Cycles generated = generator_.book(now, pieces * config_.request_cycles);
+  if (job.direction == Direction::kLoad) {
+    const Cycles filled = std::max(fill_.book(now, sectors * config_.fill_sector_cycles), generated);
+    job.finished = std::max(job.finished, filled + config_.outside_latency);
+  }
+
+  Cycles next = std::max(generated, batch_.more_at);
+  if (job.direction == Direction::kPrefetch || count == 0) return next;
+  in_flight_.push_back({batch_.finished, count});
+  requests_in_flight_ += count;
+  while (requests_in_flight_ + most > config_.requests_in_flight) {
+    next = std::max(next, in_flight_.front().returns);
+    requests_in_flight_ -= in_flight_.front().requests;
+    in_flight_.pop_front();
+  }
+  return next;
+}
+
+Cycles TmaEngine::write_batch(TmaJob& job, Cycles now) {
+  int flits = 0;
+  for (batch_.count = 0; batch_.count < config_.batch && !stream_.done();) {
+    const LineRequest& request = batch_.requests[batch_.count++] = stream_.next().request;
+    // A flit more carries a store's byte mask or a reduction's operation; half a sector shares it with the latter.
+    flits += count_sectors(request.sectors) + (request.partial != job.reduces ? 1 : 0);
+  }
+  send(job, now);
+  const Cycles sent = std::max(generator_.book(now, flits * config_.store_sector_cycles), batch_.more_at);
+  job.finished = sent + config_.store_latency;
+  return sent;
+}
+
+Cycles TmaEngine::send_to_peer(TmaJob& job, Cycles now) {
+  const Cycles sent = generator_.book(now, static_cast<double>(job.layout.bytes()) / peer_bytes_per_cycle_);
+  job.requests = ceil_div(job.layout.bytes(), kLineBytes);
+  job.finished = sent + config_.store_latency;
+  return sent;
+}
+
+}  // namespace tmasim::nvidia
