@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <set>
-#include <stdexcept>
 
 #include "models/core/chip.h"
 #include "sim/source_map.h"
@@ -29,11 +28,6 @@ struct LoadRequest {
   bool track_everything = false;   // a first run threw SkippedBytesNeeded
 };
 
-// A warp throws this when a value that steers it came from bytes that were not moved. The run starts again.
-struct SkippedBytesNeeded : std::runtime_error {
-  SkippedBytesNeeded() : std::runtime_error("the program depends on bytes that were not moved") {}
-};
-
 struct Expectation {
   std::size_t buffer = 0;
   std::uint32_t crc32 = 0;
@@ -47,7 +41,10 @@ struct Program {
   std::vector<std::string> regions;  // by op::Region::id
   std::vector<Expectation> expectations;
   std::vector<std::string> files_read;  // every file that the result depends on
-  Settings config_overrides;            // what the input says of the machine, such as its clock
+  // Host code that follows the launch, such as a copy back. It runs only if the launch completed.
+  std::function<void(GlobalMemory&)> after_run;
+  std::map<std::string, std::string> rule_notes;  // by rule: a sentence for the help of its findings
+  Settings config_overrides;                      // what the input says of the machine, such as its clock
 };
 
 }  // namespace tmasim

@@ -18,9 +18,14 @@ std::string_view SourceFile::line(int number) const {
   return rest.substr(0, rest.find_first_of("\r\n"));
 }
 
-Place SourceFile::place_of(std::size_t offset) const {
+std::pair<int, int> SourceFile::line_and_column(std::size_t offset) const {
   const auto line = std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin();
-  return {name_, static_cast<int>(line), static_cast<int>(offset - line_starts_[line - 1]) + 1};
+  return {static_cast<int>(line), static_cast<int>(offset - line_starts_[line - 1]) + 1};
+}
+
+Place SourceFile::place_of(std::size_t offset) const {
+  const auto [line, column] = line_and_column(offset);
+  return {name_, line, column};
 }
 
 }  // namespace tmasim

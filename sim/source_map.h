@@ -20,6 +20,7 @@ class SourceFile {
   [[nodiscard]] int line_count() const { return static_cast<int>(line_starts_.size()); }
   // Without its line ending; empty if there is no such line.
   [[nodiscard]] std::string_view line(int number) const;
+  [[nodiscard]] std::pair<int, int> line_and_column(std::size_t offset) const;
   [[nodiscard]] Place place_of(std::size_t offset) const;
 
  private:

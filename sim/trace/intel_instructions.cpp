@@ -1,0 +1,7 @@
+#include "sim/trace/instructions.h"
+
+namespace tmasim::trace {
+
+std::span<const Instruction> intel_instructions() { return {}; }
+
+}  // namespace tmasim::trace
