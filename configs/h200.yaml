@@ -1,0 +1,8 @@
+extends: h100
+name: h200
+l2:
+  size: 60MiB
+  slices: 96
+dram:
+  channels: 96
+  clock_mhz: 3201

@@ -1,0 +1,195 @@
+#include "sim/config/config.h"
+
+#include <filesystem>
+#include <fmt/core.h>
+
+#include "sim/config/families.h"
+#include "sim/files.h"
+
+namespace tmasim {
+namespace {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+constexpr auto kBuiltins = std::to_array<EmbeddedFile>({
+#include "generated/configs.inc"
+});
+constexpr std::string_view kExtension = ".yaml";
+constexpr std::size_t kDeepestExtends = 16;
+constexpr Bytes kLargestConfig = 4 * kMiB;
+
+// Each key's latest value, with the order in which it was set.
+struct Setting {
+  YamlNode value;
+  std::size_t order;
+};
+
+class Resolver {
+ public:
+  explicit Resolver(const ConfigSource& source) : source_(source) {}
+
+  Config resolve() && {
+    const Place top = add_file(source_.name, {});
+    for (const auto& [key, text] : source_.overrides) {
+      YamlNode value = YamlNode::parse(text, "--set " + key);
+      value.key_place = value.place = {"--set " + key};
+      add_setting(key, std::move(value));
+    }
+    if (!settings_.contains("family"))
+      throw InputError(top, "the config names no chip to start from; begin it with `extends: h100`");
+    config_.chip = make_chip(settings_.at("family").value);
+    declare();
+    reject_unknown_keys();
+    for (const Parameter& parameter : config_.parameters) {
+      const auto setting = settings_.find(parameter.key);
+      if (setting != settings_.end()) {
+        std::visit([&](auto* field) { read(parameter, setting->second.value, *field); }, parameter.field);
+      } else if (parameter.key != "caveat") {
+        throw InputError(top, fmt::format("the key '{}' ({}) is missing; set it, or extend a built-in machine",
+                                          parameter.key, parameter.meaning));
+      }
+    }
+    validate();
+    return std::move(config_);
+  }
+
+ private:
+  std::pair<std::string, std::string> find_file(const std::string& name, const Place& named_at) {
+    for (const EmbeddedFile& builtin : kBuiltins) {
+      if (builtin.name == name + std::string(kExtension)) return {"built-in " + name, std::string(builtin.text)};
+    }
+    const std::string path = resolve_path(name, named_at.file);
+    const auto given = source_.texts.find(path);
+    if (given == source_.texts.end() && name.find_first_of("./") == std::string::npos &&
+        !std::filesystem::exists(path)) {
+      const auto machines = builtin_machines();
+      const std::vector<std::string_view> known(machines.begin(), machines.end());
+      throw InputError(named_at, fmt::format("unknown machine '{}'; {}", name, suggest_name(known, name)));
+    }
+    config_.files_read.push_back(path);
+    return {path, given != source_.texts.end() ? given->second : read_file(path, kLargestConfig, named_at)};
+  }
+
+  Place add_file(const std::string& name, const Place& named_at) {
+    const auto [path, text] = find_file(name, named_at);
+    const auto identity = std::filesystem::path(path).lexically_normal().string();
+    if (std::ranges::find(chain_, identity) != chain_.end())
+      throw InputError(named_at, fmt::format("'{}' extends itself", name));
+    if (chain_.size() == kDeepestExtends)
+      throw InputError(named_at, fmt::format("configs extend each other more than {} deep", kDeepestExtends));
+    chain_.push_back(identity);
+    const YamlNode root = YamlNode::parse(text, path);
+    if (const YamlNode* base = root.find("extends")) add_file(base->text(), base->place);
+    chain_.pop_back();
+    file_start_ = next_order_;
+    // A file that gives no name of its own must not pass for the chip that it changes.
+    if (root.find("name") == nullptr)
+      settings_["name"] = {YamlNode{.kind = YamlNode::Kind::kScalar,
+                                    .place = {},
+                                    .key = {},
+                                    .key_place = {},
+                                    .scalar = std::filesystem::path(path).stem(),
+                                    .children = {}},
+                           0};
+    for (const YamlNode& entry : root.entries()) {
+      if (entry.key != "extends") add_setting(entry.key, entry);
+    }
+    file_start_ = SIZE_MAX;
+    return {path, 1, 1};
+  }
+
+  void add_setting(const std::string& key, YamlNode value) {
+    if (value.kind == YamlNode::Kind::kMap) {
+      for (YamlNode& entry : value.children) {
+        const std::string inner = key + '.' + entry.key;
+        add_setting(inner, std::move(entry));
+      }
+      return;
+    }
+    if (const auto earlier = settings_.find(key); earlier != settings_.end() && earlier->second.order >= file_start_) {
+      throw InputError(value.key_place, fmt::format("duplicate key '{}'; it is already set on line {}", key,
+                                                    earlier->second.value.key_place.line));
+    }
+    value.key = key;
+    settings_[key] = {std::move(value), next_order_++};
+  }
+
+  void declare() {
+    Chip& chip = *config_.chip;
+    const ParameterSection root(config_.parameters);
+    root.add("name", &chip.name, "text", "what reports call the machine");
+    root.add("family", &chip.family, "text", "which model runs: nvidia, xe or amx");
+    root.add("caveat", &chip.caveat, "text", "what every report says about how far to trust it");
+    root.add("clock_mhz", &chip.clock_mhz, "MHz", "the SM or core clock, whose cycles everything is counted in",
+             {1, 20000});
+    root.add("features", &chip.features, "names", "what this chip can do that others of its family cannot");
+    chip.declare(root);
+  }
+
+  void reject_unknown_keys() const {
+    std::vector<std::string_view> known{"extends"};
+    for (const Parameter& parameter : config_.parameters) known.push_back(parameter.key);
+    for (const auto& [key, setting] : settings_) {
+      if (std::find(known.begin() + 1, known.end(), key) != known.end()) continue;
+      const bool section =
+          std::ranges::any_of(known, [prefix = key + '.'](std::string_view name) { return name.starts_with(prefix); });
+      if (section && setting.value.kind == YamlNode::Kind::kNull) continue;
+      if (section) setting.value.fail(fmt::format("'{}' is a section of keys, not a value", key));
+      throw InputError(setting.value.key_place, fmt::format("unknown key '{}'; {}", key, suggest_name(known, key)));
+    }
+  }
+
+  template <class Number>
+  static void store_in_range(const Parameter& parameter, const YamlNode& node, Number value, Number& field) {
+    if (static_cast<double>(value) < parameter.range.least || static_cast<double>(value) > parameter.range.most) {
+      node.fail(fmt::format("{} is {}, but must be from {} to {} ({})", parameter.key, value, parameter.range.least,
+                            parameter.range.most, parameter.unit));
+    }
+    field = value;
+  }
+  static void read(const Parameter& parameter, const YamlNode& node, std::int64_t& field) {
+    store_in_range(parameter, node, node.integer(), field);
+  }
+  static void read(const Parameter& parameter, const YamlNode& node, double& field) {
+    store_in_range(parameter, node, node.number(), field);
+  }
+  static void read(const Parameter& /*parameter*/, const YamlNode& node, std::string& field) { field = node.text(); }
+  template <class Item>
+  static void read(const Parameter& parameter, const YamlNode& node, std::vector<Item>& field) {
+    field.clear();
+    for (const YamlNode& item : node.items()) read(parameter, item, field.emplace_back());
+  }
+
+  void validate() const {
+    try {
+      config_.chip->validate();
+    } catch (const ImpossibleConfig& error) {
+      const std::string& latest =
+          *std::ranges::max_element(error.keys, {}, [&](const std::string& key) { return settings_.at(key).order; });
+      settings_.at(latest).value.fail(error.what());
+    }
+  }
+
+  const ConfigSource& source_;
+  Config config_;
+  std::map<std::string, Setting> settings_;
+  std::vector<std::string> chain_;
+  std::size_t next_order_ = 1;
+  std::size_t file_start_ = SIZE_MAX;  // the order of the first key of the file being read
+};
+
+}  // namespace
+
+Config load_config(const ConfigSource& source) { return Resolver(source).resolve(); }
+
+std::vector<std::string> builtin_machines() {
+  std::vector<std::string> names;
+  names.reserve(kBuiltins.size());
+  for (const EmbeddedFile& builtin : kBuiltins)
+    names.emplace_back(builtin.name.substr(0, builtin.name.size() - kExtension.size()));
+  return names;
+}
+
+}  // namespace tmasim

@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
+
+#include "sim/config/config.h"
+
+namespace tmasim {
+namespace {
+
+struct ValueText {
+  std::string operator()(const std::string* text) const {
+    YAML::Emitter quoted;
+    quoted << *text;
+    return quoted.c_str();
+  }
+  template <class Item>
+  std::string operator()(const std::vector<Item>* items) const {
+    return fmt::format("[{}]", fmt::join(*items, ", "));
+  }
+  template <class Number>
+  std::string operator()(const Number* number) const {
+    return fmt::format("{}", *number);
+  }
+};
+
+}  // namespace
+
+std::string format_value(const Parameter& parameter) { return std::visit(ValueText{}, parameter.field); }
+
+std::string format_config(const Config& config) {
+  std::string text;
+  std::string_view section;  // the previous key's, with its final dot
+  for (const Parameter& parameter : config.parameters) {
+    const std::string_view key = parameter.key;
+    std::size_t indent = 0;
+    std::size_t begin = 0;
+    for (auto dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.', begin), indent += 2) {
+      if (!section.starts_with(key.substr(0, dot + 1)))
+        text += fmt::format("{}{:{}}{}:\n", indent == 0 ? "\n" : "", "", indent, key.substr(begin, dot - begin));
+      begin = dot + 1;
+    }
+    section = key.substr(0, begin);
+    const std::string line = fmt::format("{:{}}{}: {}", "", indent, key.substr(begin), format_value(parameter));
+    text += fmt::format("{:38} # [{}] {}\n", line, parameter.unit, parameter.meaning);
+  }
+  return text;
+}
+
+}  // namespace tmasim
