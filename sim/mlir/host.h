@@ -1,0 +1,45 @@
+// Runs the code around the kernel, which takes no time: what comes before the launch gives the buffers their first
+// bytes, and what comes after it sees their last.
+#pragma once
+
+#include "models/memory/global_memory.h"
+#include "sim/mlir/kernel.h"
+#include "sim/program.h"
+
+namespace tmasim::mlir {
+
+class Host {
+ public:
+  Host(MlirKernel& kernel, const SourceMap& sources, const Op& entry)
+      : kernel_(kernel), sources_(sources), entry_(entry) {}
+
+  // Both throw InputError.
+  void run_until_launch(Frame arguments);
+  void run_to_end(GlobalMemory& memory);
+
+  // What ops ask of the host.
+  // Without a launch the entry function is the kernel, from its first op that is more than arithmetic or allocation.
+  bool hands_over(Thread& thread, const Block& block, std::size_t index);
+  void launch(Thread& thread, const Op& op);
+  Value allocate(const Op& op, const Type& type, const Indices& sizes);
+  Value declare_map(const Op& op, const View& tensor, const Indices& box);
+  // Copies a whole buffer onto another in no host time; false if the views are anything else.
+  bool copy_whole(const View& from, const View& to, std::int64_t elements);
+
+ private:
+  void drive();
+  void access(const op::LaneAccess& access);
+  std::string& writable_fill(const Buffer& buffer);
+  void require_before_launch(const Op& op) const;
+
+  MlirKernel& kernel_;
+  const SourceMap& sources_;
+  const Op& entry_;
+  bool launches_ = false;
+  std::unique_ptr<Thread> thread_;
+  GlobalMemory* memory_ = nullptr;                                // after the run
+  std::map<std::int64_t, std::shared_ptr<std::string>> written_;  // fills that belong to one buffer, by its address
+  ByteBlock scratch_{LaneData::kMostBytes};
+};
+
+}  // namespace tmasim::mlir

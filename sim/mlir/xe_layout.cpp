@@ -1,0 +1,179 @@
+#include "sim/mlir/xe_layout.h"
+
+#include <numeric>
+
+#include "sim/mlir/kernel.h"
+
+namespace tmasim::mlir {
+namespace {
+
+const Type* descriptor_of(const Op& op) {
+  const auto found =
+      std::ranges::find_if(op.operands, [](ValueRef operand) { return operand.type->is("!xegpu.tensor_desc"); });
+  return found == op.operands.end() ? nullptr : found->type;
+}
+
+std::int64_t product(const Indices& values) {
+  return std::accumulate(values.begin(), values.end(), std::int64_t{1}, std::multiplies());
+}
+
+Indices field_of(std::string_view layout, std::string_view key, const Integers& shape) {
+  Indices values = integer_parameter(layout, key);
+  constexpr std::int64_t kLargest = 1 << 20;
+  if (!values.empty() &&
+      (values.size() != shape.size() || std::ranges::min(values) < 1 || std::ranges::max(values) > kLargest)) {
+    not_modelled("the layout's " + std::string(key) + " does not have one size for each dimension of the tile");
+  }
+  return values;
+}
+
+// Adds the boxes of `sizes` that lie `steps` apart within `whole`.
+void add_grid(const Box& whole, const Indices& sizes, const Indices& steps, std::vector<Box>& boxes) {
+  Indices counts;
+  for (std::size_t dimension = 0; dimension < sizes.size(); ++dimension)
+    counts.push_back(ceil_div(whole.sizes[dimension], steps[dimension]));
+  for (std::int64_t index = 0; index < product(counts); ++index) {
+    Box& box = boxes.emplace_back(Box{unflatten(index, span_of(counts)), sizes});
+    for (std::size_t dimension = 0; dimension < sizes.size(); ++dimension) {
+      const std::int64_t within = box.start[dimension] * steps[dimension];
+      box.start[dimension] = whole.start[dimension] + within;
+      box.sizes[dimension] = std::min(sizes[dimension], whole.sizes[dimension] - within);
+    }
+  }
+}
+
+// Subgroups take their data in turns. Where there are more of them than data, several read the same and one writes it.
+std::vector<Box> subgroup_share(const Thread& thread, std::string_view layout, const Integers& shape, bool writes) {
+  const Indices grid = field_of(layout, "sg_layout", shape);
+  if (grid.empty()) return {{Indices(shape.size()), indices_of(shape)}};
+  Indices data = field_of(layout, "sg_data", shape);
+  while (data.size() < shape.size()) data.push_back(ceil_div(shape[data.size()], grid[data.size()]));
+  Indices order = integer_parameter(layout, "order");
+  while (order.size() < shape.size()) order.push_back(std::ssize(shape) - 1 - std::ssize(order));
+  std::vector<Box> boxes;
+  for (std::int64_t subgroup = thread.place.warp; subgroup < product(grid);
+       subgroup += std::ssize(thread.kernel.warps)) {
+    Box rest{Indices(shape.size()), indices_of(shape)};
+    Indices steps = data;
+    bool repeats = false;
+    std::int64_t number = subgroup;
+    for (const std::int64_t dimension : order) {
+      const std::int64_t start = number % grid[dimension] * data[dimension];
+      number /= grid[dimension];
+      repeats = repeats || start >= shape[dimension];
+      rest.start[dimension] = start % shape[dimension];
+      rest.sizes[dimension] -= rest.start[dimension];
+      steps[dimension] *= grid[dimension];
+    }
+    if (!repeats || !writes) add_grid(rest, data, steps, boxes);
+  }
+  return boxes;
+}
+
+xe::CacheHint hint_of(const Op& op, std::string_view level, xe::Transfer transfer) {
+  const xe::CacheHint hint = parse_name<xe::CacheHint>(enumerator(op, level)).value_or(xe::CacheHint::kDefault);
+  return transfer == xe::Transfer::kStore && hint == xe::CacheHint::kCached ? xe::CacheHint::kWriteBack : hint;
+}
+
+xe::AtomicOp atomic_of(ReduceOp op) {
+  return op == ReduceOp::kExchange ? xe::AtomicOp::kStore : *parse_name<xe::AtomicOp>(name_of(op));
+}
+
+// The unit that each lane moves: 4-byte words if narrower elements fill them, else the elements themselves.
+Bytes unit_of(const Scatter& job, const std::vector<std::pair<ElementList*, std::int64_t>>& chunks) {
+  const Bytes element = job.elements.element_bytes;
+  const auto aligned = [](const auto& chunk) { return chunk.first->addresses[chunk.second] % 4 == 0; };
+  return element < 4 && job.chunk * element % 4 == 0 && std::ranges::all_of(chunks, aligned) ? 4 : element;
+}
+
+std::int64_t vector_length(std::int64_t wanted, Bytes unit) {
+  if (unit < 4) return 1;
+  return wanted <= 4 ? wanted : std::min<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(wanted)), 64);
+}
+
+}  // namespace
+
+std::string_view layout_of(const Op& op) {
+  if (op.has("layout")) return op.attribute("layout").text;
+  const Type* descriptor = descriptor_of(op);
+  return descriptor != nullptr ? descriptor->text : std::string_view{};
+}
+
+std::vector<Box> share_of(const Thread& thread, const Op& op, const Integers& shape, bool writes) {
+  const std::string_view layout = layout_of(op);
+  std::vector<Box> share = subgroup_share(thread, layout, shape, writes);
+  const Indices instruction = field_of(layout, "inst_data", shape);
+  if (instruction.empty()) return share;
+  std::vector<Box> boxes;
+  for (const Box& box : share) add_grid(box, instruction, instruction, boxes);
+  return boxes;
+}
+
+bool is_lane_level(const Op& op) {
+  if (op.name != "xegpu.load_nd" && op.name != "xegpu.store_nd") return false;
+  const Type& vector = op.results.empty() ? *op.operands.front().type : op.result_type();
+  const Type& descriptor = *descriptor_of(op);
+  const Indices blocks = integer_parameter(descriptor.text, "array_length");
+  return vector.shape.size() == 1 && vector.elements < descriptor.elements * (blocks.empty() ? 1 : blocks.front());
+}
+
+xe::Message message_of(const Op& op, xe::Transfer transfer) {
+  return {transfer, {hint_of(op, "l1_hint", transfer), hint_of(op, "l3_hint", transfer)}};
+}
+
+View source_of(const Lane& lane, ValueRef source, Bytes element_bytes) {
+  if (source.type->kind != Type::Kind::kScalar) return lane.view(source);
+  // A pointer of 32 bits can only be to shared local memory.
+  return {source.type->element.bits == 32 ? Space::kShared : Space::kGlobal, lane.integer(source), 0, element_bytes};
+}
+
+Task scatter(Thread& thread, const Op& op, Scatter& job) {
+  ElementAccess& access = job.elements;
+  std::vector<std::pair<ElementList*, std::int64_t>> chunks;  // a list, and the chunk's first element in it
+  for (std::int64_t first = 0; first < std::ssize(access.lists.front().addresses); first += job.chunk) {
+    for (ElementList& list : access.lists) chunks.emplace_back(&list, first);
+  }
+  const Bytes unit = unit_of(job, chunks);
+  const std::int64_t units = job.chunk * access.element_bytes / unit;
+  const xe::Transfer transfer = job.message.transfer;
+  xe::Instruction instruction =
+      xe::LaneMessage{job.message, access.space, element_type_of({Scalar::Kind::kInteger, static_cast<int>(8 * unit)})};
+  auto& message = std::get<xe::LaneMessage>(instruction);
+  ByteBlock registers;
+  message.registers = {0, &registers};
+  if (transfer == xe::Transfer::kAtomic) {
+    message.type = access.reduction.type;
+    message.op = atomic_of(access.reduction.op);
+    message.old_values = message.registers;
+  }
+  for (std::size_t first = 0; first < chunks.size(); first += xe::kSubgroupLanes) {
+    for (std::int64_t done = 0; done < units; done += message.vector) {
+      message.vector = vector_length(units - done, unit);
+      message.mask = 0;
+      for (std::size_t lane = 0; lane < std::min<std::size_t>(xe::kSubgroupLanes, chunks.size() - first); ++lane) {
+        const std::int64_t address = chunks[first + lane].first->addresses[chunks[first + lane].second];
+        message.addresses[lane] = advance(address, done, unit);
+        message.mask |= address == ElementList::kSkipped ? 0 : LaneMask{1} << lane;
+      }
+      if (message.mask == 0) break;
+      const auto for_each_unit = [&](auto&& copy) {
+        for_each_bit(message.mask, [&](int lane) {
+          const auto& [list, element] = chunks[first + lane];
+          for (std::int64_t part = 0; part < message.vector; ++part) {
+            copy(list->bytes, element * access.element_bytes + (done + part) * unit,
+                 part * message.component_bytes() + lane * message.slot_bytes());
+          }
+        });
+      };
+      registers = ByteBlock(message.vector * message.component_bytes());
+      if (access.kind != AccessKind::kRead)
+        for_each_unit([&](ByteBlock& bytes, Bytes at, Bytes slot) { registers.copy_from(slot, bytes, at, unit); });
+      co_await thread.issue(op, op::Intel{&instruction});
+      access.ready = std::max(access.ready, thread.result().ready);
+      if (access.kind != AccessKind::kWrite)
+        for_each_unit([&](ByteBlock& bytes, Bytes at, Bytes slot) { bytes.copy_from(at, registers, slot, unit); });
+    }
+  }
+}
+
+}  // namespace tmasim::mlir
