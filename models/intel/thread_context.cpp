@@ -14,7 +14,7 @@ bool is_strong(const op::LaneAccess& access) {
 
 RunContext::RunContext(const Launch& of)
     : launch(of), moves_bytes(std::ranges::any_of(of.kernel.buffers, [](const Buffer& buffer) {
-        return buffer.tracking != Tracking::kNothing;
+        return buffer.tracking == Tracking::kEverything;
       })) {}
 
 void ThreadContext::write(const Buffer& buffer, GlobalAddress address, Bytes size, const ByteBlock& from,

@@ -80,11 +80,17 @@ MessageTime MessageUnit::send_block(const BlockMessage& message, CacheHints hint
   return time;
 }
 
+void MessageUnit::forget_skipped(const Message& message, const RegisterSpan& registers, Bytes size) const {
+  const bool skipped = message.transfer == Transfer::kLoad && !context_.run.moves_bytes;
+  if (skipped && message.registers.held == nullptr) registers.bytes->set_known(registers.offset, size, false);
+}
+
 void MessageUnit::run(const BlockMessage& message) {
   check_surface(context_.kernel(), message.surface, message.shape.element_bytes);
   check_shape(message.transfer, message.shape, config_.blocks);
   check_position(message.x, message.y, message.shape.element_bytes);
   const RegisterSpan registers = claim(message, RegisterImage(message.shape).bytes());
+  forget_skipped(message, registers, RegisterImage(message.shape).bytes());
   release(registers, message.transfer,
           send_block(message, hints_for(message, Space::kGlobal), registers.bytes, registers.offset));
 }
@@ -128,10 +134,11 @@ void MessageUnit::advise(const TileCopy& tile, const std::vector<TilePiece>& pie
 void MessageUnit::run(const TileCopy& tile) {
   check_tile(context_.kernel(), tile, config_.blocks);
   const std::vector<TilePiece> pieces = split_slice(tile.transfer, tile.slice, config_.blocks);
-  if (!tile.split_is_intended) advise(tile, pieces);
+  advise(tile, pieces);
   const CacheHints hints = hints_for(tile, Space::kGlobal);
   const Bytes size = slice_bytes(tile.slice);
   const RegisterSpan registers = claim(tile, size * slice_count(tile));
+  forget_skipped(tile, registers, size * slice_count(tile));
   if (image_.size() == 0) image_ = ByteBlock(kLargestImage);
   MessageTime last{step_.end, step_.end};
   for (std::int64_t index = 0; index < slice_count(tile); ++index) {

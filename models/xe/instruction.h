@@ -83,7 +83,6 @@ struct TileCopy : Message {
   BlockShape slice{};                                     // the tile's two inner dimensions
   std::array<std::int64_t, kMaxRank - 2> outer{1, 1, 1};  // ... and the others
   bool realigns_base = true;                              // as Triton does; MLIR's lowering passes the base as it is
-  bool split_is_intended = false;                         // a layout asks for it
 };
 
 // A 1D block: consecutive elements, which fill the registers in order.

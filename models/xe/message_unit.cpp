@@ -100,10 +100,6 @@ void MessageUnit::run(const Fence& fence) {
 }
 
 void MessageUnit::run(const Multiply& multiply) {
-  if (multiply.m < 1 || multiply.n < 1 || multiply.k_bytes < 1) {
-    throw Fault(rules::kIllegalOperand,
-                fmt::format("cannot multiply {} x {} x {} bytes", multiply.m, multiply.n, multiply.k_bytes));
-  }
   step_.ready = timing_.multiply(multiply, context_.slot, step_.end);
   stall_until(step_.ready - config_.multiply_latency, StallReason::kTensorCores);
 }

@@ -1,0 +1,18 @@
+// What the statements of Intel's two devices share.
+#pragma once
+
+#include "sim/trace/instructions.h"
+
+namespace tmasim::trace {
+
+std::span<const Instruction> amx_instructions();
+std::span<const Instruction> xe_instructions();
+
+// The warp's storage for what its op::Intel points at.
+template <class Stored>
+Stored& operands_of(Frame& frame) {
+  Stored* stored = std::any_cast<Stored>(&frame.other_operands);
+  return stored != nullptr ? *stored : frame.other_operands.emplace<Stored>();
+}
+
+}  // namespace tmasim::trace
