@@ -71,7 +71,8 @@ dram:
 tensor_cores:
   operations_per_cycle: 4096
   operand_bytes_per_cycle: 128
-  latency: 60
+  latency: 55
+  queue_depth: 2
 trace:
   issue:
     cta_start: 0
@@ -122,3 +123,12 @@ compiled:
   schedulers:
     count: 4
     dependent_issue: 4
+    unhidden_share: 0.3
+    pipes:
+      integer: 2
+      float: 1
+      double: 2
+      special: 8
+      convert: 8
+      shuffle: 4
+      tensor: 1.6

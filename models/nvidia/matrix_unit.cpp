@@ -8,6 +8,7 @@ void MatrixConfig::declare(const ParameterSection& keys) {
   keys.add("operand_bytes_per_cycle", &operand_bytes_per_cycle, "bytes/cycle",
            "the rate at which wgmma reads shared memory", {1, 1e6});
   keys.cycles("latency", &latency, "from a wgmma's last cycle on the tensor cores until a wait for it ends");
+  keys.add("queue_depth", &queue_depth, "instructions", "wgmmas that may wait for the tensor cores before their warp stalls", {0, 1e6});
 }
 
 MatrixUnit::Timing MatrixUnit::run(int quarter, const op::MatrixMultiply& multiply, Cycles now) {
@@ -18,7 +19,8 @@ MatrixUnit::Timing MatrixUnit::run(int quarter, const op::MatrixMultiply& multip
       static_cast<double>(multiply.m / kRows * (multiply.n + (multiply.a_in_shared ? kRows : 0)) * multiply.k_bytes);
   const Cycles duration =
       std::max(operations / config_.operations_per_cycle, operand_bytes / config_.operand_bytes_per_cycle);
-  return {now, cores_[quarter].book(now, duration) + config_.latency};
+  const Cycles end = cores_[quarter].book(now, duration);
+  return {std::max(now, end - duration * (1 + config_.queue_depth)), end + config_.latency};
 }
 
 }  // namespace tmasim::nvidia

@@ -11,6 +11,7 @@ struct MatrixConfig {
   double operations_per_cycle = 0;
   double operand_bytes_per_cycle = 0;
   Cycles latency = 0;
+  double queue_depth = 0;
 
   void declare(const ParameterSection& keys);
 };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int64_t kMostStatements = 1'000'000;
 constexpr int kDeepestNesting = 500;
-constexpr op::Compute kBranchCost{1, {}, 2};
+constexpr op::Compute kBranchCost{1, {}, 4};
 constexpr Bytes kMostLocalBytes = 64 * kKiB;
 
 // The first words of the instructions that are modelled, for suggestions.
