@@ -1,0 +1,11 @@
+# Adds 1 to a 1024 x 1024 matrix, a tile to a CTA: see copy.cu.
+ptx: copy.ptx
+kernel: copy
+grid: [32, 32]
+block: 128
+buffers:
+  input: {size: 4 MiB, fill: iota}
+  output: {size: 4 MiB}
+args:
+  - {base: input, dtype: s32, dims: [1024, 1024], strides: [4096], box: [32, 32]}
+  - {base: output, dtype: s32, dims: [1024, 1024], strides: [4096], box: [32, 32]}
