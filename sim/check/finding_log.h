@@ -22,11 +22,11 @@ class FindingLog : public Observer {
 
   // Calls `describe` for the Finding, whose rule may be left out, only if the mistake is new.
   template <class Describe>
-  void report(const Rule& rule, SiteId first, SiteId second, Describe&& describe) {
-    if (counted_as_repeat(rule, first, second, 1)) return;
+  void report(const Rule& rule, SiteId first, SiteId second, Describe&& describe, std::int64_t count = 1) {
+    if (counted_as_repeat(rule, first, second, count)) return;
     Finding finding = describe();
     finding.rule = &rule;
-    record(std::move(finding), key_of(rule, first, second), 1);
+    record(std::move(finding), key_of(rule, first, second), count);
   }
 
   // Errors first, and otherwise in the order found.

@@ -37,6 +37,32 @@ Finding narrow_box(const SharedTile& tile) {
           .help = fmt::format("use swizzle={}, or widen the box to {} bytes", matching, tile.pitch)};
 }
 
+// An address that two of the rows hold.
+std::optional<GlobalAddress> first_overlap(std::span<const GlobalBox> boxes) {
+  bool ascending = true;
+  GlobalAddress end = INT64_MIN;
+  for (const GlobalBox& box : boxes) {
+    if (box.rows > 1 && box.stride < box.row_bytes) return box.address + box.stride;
+    ascending &= box.address >= std::exchange(end, box.end());
+  }
+  if (ascending) return std::nullopt;
+  std::vector<GlobalBox> rows;
+  for (const GlobalBox& box : boxes) {
+    for (std::int64_t row = 0; row < box.rows; ++row) rows.push_back({box.address + row * box.stride, box.row_bytes});
+  }
+  std::ranges::sort(rows, {}, &GlobalBox::address);
+  const auto pair =
+      std::ranges::adjacent_find(rows, [](const auto& low, const auto& high) { return high.address < low.end(); });
+  return pair == rows.end() ? std::nullopt : std::optional(pair[1].address);
+}
+
+Finding overlapping_rows(const Kernel& kernel, GlobalAddress address, Bytes row_bytes) {
+  return {.message = fmt::format(
+              "this store's rows of {} bytes overlap, as at {}, and it is not defined which row's bytes remain",
+              row_bytes, kernel.describe_address(Space::kGlobal, address)),
+          .help = "make each of the map's strides at least the extent of the dimensions inside it"};
+}
+
 }  // namespace
 
 void check_layout(const Kernel& kernel, const event::CopyIssued& copy, FindingLog& log) {
@@ -50,6 +76,9 @@ void check_layout(const Kernel& kernel, const event::CopyIssued& copy, FindingLo
     });
   };
   if (copy.overrun > 0) warn(rules::kStorePastRowEnd, [&] { return past_row_end(*copy.map, copy.overrun); });
+  if (const auto address = copy.source && !copy.reduces ? first_overlap(copy.global) : std::nullopt) {
+    warn(rules::kOverlappingRows, [&] { return overlapping_rows(kernel, *address, copy.global[0].row_bytes); });
+  }
   if (tile->swizzle == Swizzle::kNone) return;
   if ((tile->offset & (swizzle_period(tile->swizzle) - 1)) != 0) {
     warn(rules::kSwizzleOffPeriod, [&] { return off_period(kernel, *tile); });

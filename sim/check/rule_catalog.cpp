@@ -1,6 +1,9 @@
 #include "sim/check/rule_catalog.h"
 
+#include "models/intel/rules.h"
+#include "models/nvidia/rules.h"
 #include "sim/check/rules.h"
+#include "sim/expectations.h"
 
 namespace tmasim {
 namespace {
@@ -15,7 +18,8 @@ std::vector<const Rule*> joined(const Lists&... lists) {
 }  // namespace
 
 std::span<const Rule* const> all_rules() {
-  static const std::vector<const Rule*> kAll = joined(rules::kCommon, rules::kChecker);
+  static const std::vector<const Rule*> kAll =
+      joined(rules::kCommon, std::array{&rules::kExpectFailed}, rules::kNvidia, rules::kIntel, rules::kChecker);
   return kAll;
 }
 

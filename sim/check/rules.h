@@ -8,7 +8,6 @@ namespace tmasim::rules {
 inline constexpr Rule kLappedWaiter{"lapped-waiter", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
 inline constexpr Rule kStaleParity{"stale-parity", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
 inline constexpr Rule kWrongPhase{"wrong-phase", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
-inline constexpr Rule kUncountedCopy{"uncounted-copy", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
 inline constexpr Rule kLateExpectation{"late-expect-tx", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
 inline constexpr Rule kUnorderedInit{"unordered-init", FindingKind::kBarrier, Severity::kError, Basis::kUndefined};
 
@@ -17,6 +16,8 @@ inline constexpr Rule kGlobalRace{"global-race", FindingKind::kRace, Severity::k
 inline constexpr Rule kMissingProxyFence{"missing-proxy-fence", FindingKind::kRace, Severity::kError,
                                          Basis::kDocumented};
 inline constexpr Rule kUnfencedRefill{"unfenced-refill", FindingKind::kRace, Severity::kWarning, Basis::kUndefined};
+inline constexpr Rule kUnfencedLaneCopy{"unfenced-cp-async", FindingKind::kRace, Severity::kWarning, Basis::kUndefined};
+inline constexpr Rule kHistoryLimit{"history-limit", FindingKind::kFault, Severity::kWarning, Basis::kUndefined};
 inline constexpr Rule kExitRace{"exit-race", FindingKind::kRace, Severity::kError, Basis::kUndefined};
 inline constexpr Rule kMapRace{"tensormap-race", FindingKind::kRace, Severity::kError, Basis::kUndefined};
 inline constexpr Rule kMissingMapFence{"missing-tensormap-fence", FindingKind::kRace, Severity::kError,
@@ -38,9 +39,9 @@ inline constexpr Rule kFewBytesInFlight{"few-bytes-in-flight", FindingKind::kPer
                                         Basis::kMeasured};
 
 inline constexpr std::array kChecker{
-    &kLappedWaiter,    &kStaleParity,      &kWrongPhase,        &kUncountedCopy,     &kLateExpectation, &kUnorderedInit,
-    &kSharedRace,      &kGlobalRace,       &kMissingProxyFence, &kUnfencedRefill,    &kExitRace,        &kMapRace,
-    &kMissingMapFence, &kSwizzleOffPeriod, &kStorePastRowEnd,   &kNarrowSwizzledBox, &kUnwrittenRead,   &kBankConflict,
-    &kNarrowRows,      &kMisalignedRows,   &kFewBytesInFlight};
+    &kLappedWaiter, &kStaleParity,       &kWrongPhase,       &kLateExpectation,  &kUnorderedInit,     &kSharedRace,
+    &kGlobalRace,   &kMissingProxyFence, &kUnfencedRefill,   &kUnfencedLaneCopy, &kHistoryLimit,      &kExitRace,
+    &kMapRace,      &kMissingMapFence,   &kSwizzleOffPeriod, &kStorePastRowEnd,  &kNarrowSwizzledBox, &kUnwrittenRead,
+    &kBankConflict, &kNarrowRows,        &kMisalignedRows,   &kFewBytesInFlight};
 
 }  // namespace tmasim::rules

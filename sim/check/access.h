@@ -1,0 +1,62 @@
+// Who touches memory, how, and what must be known for the touch to be over.
+#pragma once
+
+#include "models/core/operation.h"
+#include "sim/check/clock.h"
+
+namespace tmasim::check {
+
+// From kLoad on they work through the asynchronous proxy. kSignal is an update of another CTA's mbarrier.
+enum class Agent : std::uint8_t { kWarp, kSignal, kLaneCopy, kLoad, kStore, kPeerCopy, kMatrix };
+
+struct Mode {
+  Agent agent = Agent::kWarp;
+  bool writes = false;
+  bool strong = false;  // a reduction, an atomic or an ordered access
+
+  bool operator==(const Mode&) const = default;
+  [[nodiscard]] bool asynchronous() const { return agent >= Agent::kLoad; }
+  [[nodiscard]] bool conflicts_with(Mode other) const { return (writes || other.writes) && !(strong && other.strong); }
+};
+
+struct Access {
+  Origin origin;
+  Stamp stamp;
+  Mode mode;
+  bool blind = false;        // it is compiled code storing values that were not computed
+  std::int32_t barrier = 0;  // the shared address of the mbarrier that a load or peer copy credits
+};
+
+// The view in which a later access must know an earlier one.
+inline View view_needed(Space space, Mode earlier, Mode later) {
+  if (!later.asynchronous() || earlier.asynchronous()) return View::kSeen;
+  if (space == Space::kShared) return View::kSharedFenced;
+  return earlier.writes ? View::kGlobalFenced : View::kSeen;
+}
+
+// One execution of a statement by a warp.
+struct Step {
+  Origin origin;
+  Stamp stamp;
+};
+
+// Keeps only the newest item of each slot, since whoever knows that knows the others.
+template <class Item>
+void keep_newest(std::vector<Item>& items, const Item& item) {
+  for (Item& old : items) {
+    if (old.stamp.slot != item.stamp.slot) continue;
+    old = item;
+    return;
+  }
+  items.push_back(item);
+}
+
+template <class Item>
+const Item* first_unknown(const std::vector<Item>& items, const LocalClock& clock) {
+  for (const Item& item : items) {
+    if (!clock.knows(item.stamp)) return &item;
+  }
+  return nullptr;
+}
+
+}  // namespace tmasim::check

@@ -1,0 +1,128 @@
+#include "sim/check/bank_advice.h"
+
+#include <cmath>
+#include <fmt/core.h>
+
+#include "models/nvidia/wavefronts.h"
+#include "sim/check/rules.h"
+
+namespace tmasim::check {
+namespace {
+
+using Sample = BankAdvice::Sample;
+
+constexpr double kLeastShareLost = 0.25;
+constexpr std::int64_t kFirstSamples = 8;
+constexpr Bytes kBankRowBytes = 128;
+constexpr Bytes kBankBytes = 4;
+
+struct Remedy {
+  std::string text;
+  std::int64_t conflicts;  // that remain in the samples
+};
+
+template <class Move>
+std::int64_t conflicts_after(std::span<const Sample> samples, Move&& move) {
+  std::int64_t conflicts = 0;
+  for (const Sample& sample : samples) {
+    LaneIntegers addresses{};
+    for_each_bit(sample.access.mask, [&](int lane) { addresses[lane] = move(sample.addresses[lane]); });
+    op::LaneAccess access = sample.access;
+    access.addresses = &addresses;
+    conflicts += nvidia::count_wavefronts(access).conflicts;
+  }
+  return conflicts;
+}
+
+Remedy best_swizzle(std::span<const Sample> samples) {
+  Remedy best{{}, INT64_MAX};
+  for (const Swizzle swizzle : {Swizzle::k32B, Swizzle::k64B, Swizzle::k128B}) {
+    const auto left = conflicts_after(samples, [&](std::int64_t address) { return swizzled(swizzle, address); });
+    if (left < best.conflicts) best = {fmt::format("laying the tile out with the {} swizzle", name_of(swizzle)), left};
+  }
+  return best;
+}
+
+// The jumps from lane to lane, which are the likeliest lengths of a row.
+std::vector<Bytes> row_lengths(const Sample& sample) {
+  std::vector<Bytes> lengths;
+  std::optional<std::int64_t> previous;
+  for_each_bit(sample.access.mask, [&](int lane) {
+    const Bytes jump = std::abs(sample.addresses[lane] - previous.value_or(sample.addresses[lane]));
+    if (jump > sample.access.bytes && jump % (2 * sample.access.bytes) == 0) lengths.push_back(jump);
+    previous = sample.addresses[lane];
+  });
+  for (Bytes length = kBankRowBytes; length <= kKiB; length *= 2) lengths.push_back(length);
+  return lengths;
+}
+
+Remedy best_padding(std::span<const Sample> samples, std::int64_t base) {
+  Remedy best{{}, INT64_MAX};
+  for (const Bytes row : row_lengths(samples[0])) {
+    for (Bytes pad = std::max(samples[0].access.bytes, kBankBytes); pad < std::min(row, kBankRowBytes); pad *= 2) {
+      const auto left =
+          conflicts_after(samples, [&](std::int64_t address) { return address + (address - base) / row * pad; });
+      if (left < best.conflicts) best = {fmt::format("padding each row of {} bytes to {}", row, row + pad), left};
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+void BankAdvice::accessed(const event::SharedAccess& lanes) {
+  Tally& tally = sites_[lanes.origin.site];
+  tally.wavefronts += lanes.wavefronts;
+  if (lanes.conflicts == 0) return;
+  tally.conflicts += lanes.conflicts;
+  ++tally.conflicting;
+  const bool worst = tally.samples.empty() || lanes.conflicts > tally.samples[0].conflicts;
+  if (!worst && tally.conflicting > kFirstSamples &&
+      !std::has_single_bit(static_cast<std::uint64_t>(tally.conflicting)))
+    return;
+  tally.samples.push_back({lanes.origin, lanes.access, *lanes.access.addresses, lanes.wavefronts, lanes.conflicts});
+  if (worst) std::swap(tally.samples.front(), tally.samples.back());
+}
+
+std::string BankAdvice::remedies(const Tally& tally) const {
+  std::int64_t before = 0;
+  for (const Sample& sample : tally.samples) before += sample.conflicts;
+  // On a machine with other banks, a recount would prove nothing.
+  if (before != conflicts_after(tally.samples, std::identity{}))
+    return "pad the rows, to spread the lanes over the banks";
+  const Sample& worst = tally.samples[0];
+  const std::int64_t first = worst.addresses[std::countr_zero(worst.access.mask)];
+  const Buffer* buffer = kernel_.find_buffer(Space::kShared, first);
+  const Remedy swizzle = best_swizzle(tally.samples);
+  const Remedy padding = best_padding(tally.samples, buffer != nullptr ? buffer->address : kSharedBase);
+  const std::int64_t after = std::min(swizzle.conflicts, padding.conflicts);
+  if (after >= before) return "no swizzle or row padding helps: give the lanes of one access words in different banks";
+  const std::string ways = swizzle.conflicts == padding.conflicts
+                               ? fmt::format("{}, or {},", swizzle.text, padding.text)
+                           : swizzle.conflicts == after ? swizzle.text
+                                                        : padding.text;
+  const double share = 1 - static_cast<double>(after) / static_cast<double>(before);
+  return fmt::format("{} removes {} the conflicts, which saves about {:.0f} cycles of the banks' time in each CTA",
+                     ways, after == 0 ? "all of" : fmt::format("{:.0f}% of", 100 * share),
+                     std::ceil(share * static_cast<double>(tally.conflicts) / static_cast<double>(kernel_.ctas)));
+}
+
+void BankAdvice::finish(FindingLog& log) const {
+  for (const Tally& tally : sites_) {
+    if (tally.conflicts == 0 ||
+        static_cast<double>(tally.conflicts) < kLeastShareLost * static_cast<double>(tally.wavefronts))
+      continue;
+    const Sample& worst = tally.samples[0];
+    log.report(
+        rules::kBankConflict, worst.origin.site, worst.origin.site,
+        [&] {
+          return Finding{.message = fmt::format("bank conflicts make this access take {} wavefronts where {} would do",
+                                                worst.wavefronts, worst.wavefronts - worst.conflicts),
+                         .help = remedies(tally),
+                         .labels = {{worst.origin}}};
+        },
+        tally.conflicting);
+  }
+}
+
+}  // namespace tmasim::check

@@ -1,0 +1,38 @@
+// Finds the statements that lose time to bank conflicts, and tries swizzles and paddings on their addresses.
+#pragma once
+
+#include "sim/check/finding_log.h"
+
+namespace tmasim::check {
+
+class BankAdvice {
+ public:
+  // One execution.
+  struct Sample {
+    Origin origin;
+    op::LaneAccess access;
+    LaneIntegers addresses;
+    int wavefronts;
+    int conflicts;
+  };
+
+  explicit BankAdvice(const Program& program) : kernel_(*program.kernel), sites_(program.sources->sites.size()) {}
+
+  void accessed(const event::SharedAccess& lanes);
+  void finish(FindingLog& log) const;
+
+ private:
+  struct Tally {
+    std::int64_t wavefronts = 0;
+    std::int64_t conflicts = 0;
+    std::int64_t conflicting = 0;  // executions
+    std::vector<Sample> samples;   // the worst first
+  };
+
+  [[nodiscard]] std::string remedies(const Tally& tally) const;
+
+  const Kernel& kernel_;
+  std::vector<Tally> sites_;
+};
+
+}  // namespace tmasim::check

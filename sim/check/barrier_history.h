@@ -1,0 +1,71 @@
+// One mbarrier as a carrier of order, and the rules that make its phases mean the same under every timing.
+#pragma once
+
+#include "sim/check/barrier_report.h"
+#include "sim/check/warp_order.h"
+
+namespace tmasim::check {
+
+class BarrierHistory {
+ public:
+  BarrierHistory(const BarrierReport& report, Slot slot) : slot_(slot), report_(report) {}
+
+  void initialised(const Origin& origin, const WarpClock& warp);
+  void updated(const Origin& origin, WarpClock& warp, const op::BarrierUpdate& update);
+  // Returns the stamp of the copy, which hands on what the warp knows. The caller ends the warp's epoch.
+  Stamp copy_aimed(const Origin& origin, const WarpClock& warp, Bytes bytes);
+  // The current phase also waits for the work with this stamp.
+  void holds_for(Stamp stamp);
+  void phase_completed();
+  // Returns whether copies paid the phase that the wait passed on.
+  bool waited(const Origin& origin, WarpClock& warp);
+  void cta_ended();
+
+ private:
+  struct Phase {
+    std::vector<Step> arrivals;
+    bool asynchronous = false;  // its arrivals alone do not complete it
+    bool blamed = false;        // one finding is enough for all that joins it too early
+    ByteAccount bytes;
+  };
+  struct Waiter : Step {
+    bool repeated = false;  // its warp had passed on this phase before
+  };
+  // An expect_tx that no arrival is known to follow.
+  struct LooseExpectation : Step {
+    Bytes bytes = 0;
+    Bytes cover = 0;  // expected earlier, and payable only by copies that follow it
+  };
+  struct Suspicion {
+    Origin origin;
+    Origin rival;
+    Epoch phase;
+  };
+
+  // `age` 0 is the current phase.
+  Phase& phase(Epoch age) { return phases_[(completed_ - age) % phases_.size()]; }
+  [[nodiscard]] Epoch current_number() const { return completed_ - first_phase_; }
+  // A statement that the phase of that age may still be waiting for, as far as `clock` knows; null if it is complete.
+  const Origin* unfinished_part(Epoch age, const LocalClock& clock);
+  const Origin* blame_previous_phase(const LocalClock& clock);
+  void note_stale_wait();
+  void require_initialised(const Origin& origin, const LocalClock& clock) const;
+  void expect(const Step& step, const LocalClock& clock, Bytes bytes, bool arrives);
+  void deliver(const Origin& origin, const LocalClock& clock, Bytes bytes);
+  void arrive(const Step& step, const LocalClock& clock);
+
+  Slot slot_;
+  Epoch completed_ = 0;    // phases, over all initialisations
+  Epoch first_phase_ = 0;  // `completed_` at the last initialisation
+  Clock gathering_;
+  Clock released_;
+  std::vector<Step> initialisations_;
+  std::vector<Waiter> waiters_;  // that passed on the latest completed phase
+  std::vector<LooseExpectation> loose_;
+  std::optional<Suspicion> early_;  // an arrival that is a mistake only once something waits
+  std::optional<Suspicion> stale_;  // a repeated wait, after which copies paid a phase that nothing has waited for
+  std::array<Phase, 4> phases_;
+  BarrierReport report_;
+};
+
+}  // namespace tmasim::check

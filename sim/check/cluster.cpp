@@ -1,0 +1,141 @@
+#include "sim/check/cluster.h"
+
+namespace tmasim::check {
+namespace {
+
+constexpr int kRankShift = 32;  // in a barrier's key, above its offset
+
+// Any pitch gives the same verdicts. The tensor's own keeps each box in one piece.
+Bytes pitch_for(const Buffer& buffer, const GlobalBox& box, const TensorMap* map) {
+  if (box.rows > 1 && box.stride > box.row_bytes) return box.stride;
+  if (map != nullptr && map->rank > 1 && map->strides[0] > 0) return map->strides[0];
+  return buffer.size;
+}
+
+bool has_unknown_values(const op::LaneAccess& store) {
+  if (store.data == nullptr) return true;
+  bool unknown = false;
+  for_each_bit(store.mask, [&](int lane) { unknown |= store.data->unknown[lane] != 0; });
+  return unknown;
+}
+
+}  // namespace
+
+Cluster::Cluster(Grid& grid, std::int32_t number)
+    : order(grid.kernel, static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
+      grid_(grid),
+      number_(number),
+      first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
+      shared_(grid.kernel.cluster_size, SharedHistory(grid.report, grid.stated_bytes)) {}
+
+BarrierHistory& Cluster::barrier(BarrierId id) {
+  const std::int64_t key = std::int64_t{id.rank} << kRankShift | id.offset;
+  auto place = std::ranges::lower_bound(barriers_, key, {}, [](const auto& entry) { return entry.first; });
+  if (place == barriers_.end() || place->first != key) {
+    const BarrierReport report(grid_.kernel, grid_.report.log, id);
+    place = barriers_.emplace(place, key, std::make_unique<BarrierHistory>(report, order.new_slot()));
+  }
+  return *place->second;
+}
+
+FlagUser& Cluster::flag_user(const Origin& origin) {
+  WarpClock& warp = order.warp(origin);
+  return flag_users_.try_emplace(warp.slot, warp, number_).first->second;
+}
+
+void Cluster::copy_issued(const event::CopyIssued& copy) {
+  if (copy.direction == Direction::kPrefetch) return;
+  const Origin& origin = copy.origin;
+  WarpClock& warp = order.warp(origin);
+  const bool stores = copy.direction == Direction::kStore;
+  const Access reader = stores ? Access{origin, order.bulk_source_stamp(origin), {Agent::kStore}} : land(copy, warp);
+  if (copy.source) {
+    Bytes used = stores ? 0 : copy.bytes;
+    for (const GlobalBox& box : copy.global) used += box.rows * box.row_bytes;
+    shared_[rank_of(origin)].tile_accessed(reader, warp.clock.local, *copy.source, used >= copy.bytes);
+  }
+  if (!copy.global.empty() && !copy.buffer->read_only) {
+    touch_global(stores ? Access{origin, order.bulk_write_stamp(origin), {Agent::kStore, true, copy.reduces}} : reader,
+                 *copy.buffer, copy.global, copy.map);
+  }
+  if (copy.map != nullptr) grid_.maps.used(actor(origin), copy.map_address, reader.stamp);
+  if (!stores) warp.tick();
+}
+
+Access Cluster::land(const event::CopyIssued& copy, WarpClock& warp) {
+  const Agent agent = copy.direction == Direction::kLoad ? Agent::kLoad : Agent::kPeerCopy;
+  Access reader{copy.origin, {}, {agent}};
+  std::uint32_t ranks = 0;
+  for (const event::Landing& landing : copy.landings) {
+    reader.stamp = barrier(landing.barrier).copy_aimed(copy.origin, warp, copy.bytes);
+    reader.barrier = landing.barrier.offset;
+    const Access writer{copy.origin, reader.stamp, {agent, true, copy.reduces}, false, reader.barrier};
+    shared_[landing.rank].tile_accessed(writer, warp.clock.local, *copy.destination);
+    ranks |= 1U << landing.rank;
+  }
+  if (copy.landings.size() > 1) {
+    reader.stamp = order.multicast_stamp(copy.origin, reader.barrier, ranks);
+    for (const event::Landing& landing : copy.landings) barrier(landing.barrier).holds_for(reader.stamp);
+  }
+  return reader;
+}
+
+void Cluster::shared_accessed(const event::SharedAccess& lanes) {
+  const WarpClock& warp = order.warp(lanes.origin);
+  const op::LaneAccess& operands = lanes.access;
+  const bool strong = operands.kind == AccessKind::kReduce || operands.ordering != op::Ordering::kPlain;
+  Access access = lanes.lane_copy
+                      ? Access{lanes.origin, order.lane_copy_stamp(lanes.origin), {Agent::kLaneCopy, true}}
+                      : Access{lanes.origin, warp.now(), {Agent::kWarp, operands.kind != AccessKind::kRead, strong}};
+  access.blind = grid_.kernel.compiled && operands.kind == AccessKind::kWrite && has_unknown_values(operands);
+  shared_[lanes.rank].lanes_accessed(access, warp.clock.local, lanes);
+}
+
+void Cluster::global_accessed(const event::GlobalAccess& lanes) {
+  const Mode mode{Agent::kWarp, lanes.kind != AccessKind::kRead, lanes.strong || lanes.kind == AccessKind::kReduce};
+  const Access access = lanes.lane_copy ? Access{lanes.origin, order.lane_copy_stamp(lanes.origin), {Agent::kLaneCopy}}
+                                        : Access{lanes.origin, order.warp(lanes.origin).now(), mode};
+  touch_global(access, lanes.buffer, {&lanes.box, 1}, nullptr, lanes.unchanged);
+}
+
+void Cluster::touch_global(const Access& access, const Buffer& buffer, std::span<const GlobalBox> boxes,
+                           const TensorMap* map, bool unchanged) {
+  GlobalArchive& archive =
+      grid_.archives.try_emplace(&buffer, grid_.report, buffer, pitch_for(buffer, boxes[0], map)).first->second;
+  grid_.rects.clear();
+  for (GlobalBox box : boxes) {
+    box.address -= buffer.address;
+    append_rects(box, archive.pitch(), grid_.rects);
+  }
+  global_.try_emplace(&buffer, archive)
+      .first->second.accessed(access, order.warp(access.origin).clock, grid_.rects, unchanged);
+}
+
+void Cluster::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
+  const Access access{origin, order.matrix_stamp(origin), {Agent::kMatrix}};
+  for (const SharedTile& tile : operands)
+    shared_[rank_of(origin)].tile_accessed(access, order.warp(origin).clock.local, tile);
+}
+
+void Cluster::barrier_updated(const event::BarrierUpdated& updated) {
+  const Origin& origin = updated.origin;
+  WarpClock& warp = order.warp(origin);
+  if (updated.barrier.rank != rank_of(origin))
+    shared_[updated.barrier.rank].signalled({origin, warp.now(), {Agent::kSignal}});
+  BarrierHistory& history = barrier(updated.barrier);
+  if (updated.update.after_lane_copies) history.holds_for(order.close_lane_copies(origin));
+  history.updated(origin, warp, updated.update);
+}
+
+void Cluster::cta_ended(const Origin& last_exit) {
+  for (const auto& [key, history] : barriers_) {
+    if (key >> kRankShift == rank_of(last_exit)) history->cta_ended();
+  }
+  shared_[rank_of(last_exit)].exited(last_exit, order.ended(last_exit.cta).local);
+}
+
+void Cluster::close() {
+  for (auto& [buffer, history] : global_) history.close(number_);
+}
+
+}  // namespace tmasim::check

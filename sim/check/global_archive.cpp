@@ -1,0 +1,140 @@
+#include "sim/check/global_archive.h"
+
+#include <fmt/core.h>
+
+#include "sim/check/rect_index.h"
+#include "sim/check/rules.h"
+
+namespace tmasim::check {
+namespace {
+
+// Members are spelt out for one band of the buffer at a time, so that memory does not grow with their number.
+constexpr std::int64_t kMembersPerBand = 8192;
+// Each band looks at every run, so there are only as many as the members of an average run pay for.
+constexpr std::int64_t kBandsPerMember = 4;
+
+// Whether `write` stored what `other` had stored before it.
+bool repeats_value(const Run& write, const Run& other) {
+  return write.unchanged && write.ended > other.began && other.access.mode.writes && !other.access.mode.asynchronous();
+}
+
+}  // namespace
+
+std::optional<std::int64_t> GlobalArchive::admit(const Access& access) {
+  written_ |= access.mode.writes;
+  plainly_accessed_ |= !access.mode.strong;
+  if (runs_ < kMostRuns) return ++accesses_;
+  if (!first_refused_) first_refused_ = access.origin;
+  return std::nullopt;
+}
+
+void GlobalArchive::report(const Access& earlier, const Access& later, const Rect& common, Epoch seen) const {
+  report_.conflict({Space::kGlobal, buffer_.address + common.top * pitch_ + common.left, earlier, later, seen});
+}
+
+void GlobalArchive::add_cluster(std::int32_t cluster, std::vector<Run> runs) {
+  if (runs.empty()) return;
+  Rect bounds = runs[0].lattice.bounds();
+  for (const Run& run : runs) bounds = bounds.hull(run.lattice.bounds());
+  runs.shrink_to_fit();
+  clusters_.push_back({cluster, bounds, std::move(runs)});
+}
+
+void GlobalArchive::finish() const {
+  if (!written_ || !plainly_accessed_) return;
+  if (first_refused_) {
+    report_.log.found({&rules::kHistoryLimit,
+                       fmt::format("from here on, '{}' was not checked for races: its accesses form more than {} "
+                                   "separate patterns",
+                                   buffer_.name, kMostRuns),
+                       "check a smaller problem, with fewer CTAs or iterations",
+                       {{*first_refused_}}});
+  }
+  const std::vector<Suspect> all = suspects();
+  if (all.empty()) return;
+  Rect bounds = all[0].bytes.bounds();
+  std::int64_t members = 0;
+  for (const Suspect& suspect : all) {
+    bounds = bounds.hull(suspect.bytes.bounds());
+    members += suspect.bytes.members();
+  }
+  const std::int64_t bands = std::min(ceil_div(members, kMembersPerBand), kBandsPerMember * members / std::ssize(all));
+  const bool by_rows = bounds.bottom - bounds.top >= bands;
+  const auto begin = by_rows ? &Rect::top : &Rect::left;
+  const auto end = by_rows ? &Rect::bottom : &Rect::right;
+  const std::int64_t thickness = ceil_div(bounds.*end - bounds.*begin, bands);
+  for (Rect band = bounds; band.*begin < bounds.*end; band.*begin += thickness) {
+    band.*end = band.*begin + thickness;
+    check_band(all, band);
+  }
+}
+
+// The runs of the clusters whose bounds meet another's.
+std::vector<GlobalArchive::Suspect> GlobalArchive::suspects() const {
+  std::vector<RectIndex::Entry> entries;
+  entries.reserve(clusters_.size());
+  for (const ClusterRuns& cluster : clusters_) entries.push_back({cluster.bounds, entries.size()});
+  const RectIndex index(entries);
+  std::vector<Suspect> suspects;
+  for (const RectIndex::Entry& own : entries) {
+    if (!index.any_overlapping(own.rect, [&](const RectIndex::Entry& other) { return other.id != own.id; })) continue;
+    const ClusterRuns& cluster = clusters_[own.id];
+    for (const Run& run : cluster.runs) suspects.push_back({cluster.cluster, &run, run.lattice.coalesced()});
+  }
+  return suspects;
+}
+
+void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band) const {
+  using Entries = std::vector<RectIndex::Entry>;
+  std::array<std::array<Entries, 2>, 2> members;  // by whether they write, then whether they are strong
+  for (std::size_t id = 0; id < suspects.size(); ++id) {
+    const Lattice& bytes = suspects[id].bytes;
+    bytes.any_member(band, [&](const Point& member) {
+      const Mode mode = suspects[id].run->access.mode;
+      members[mode.writes ? 1 : 0][mode.strong ? 1 : 0].push_back({bytes.rect_at(member).common(band), id});
+      return false;
+    });
+  }
+  const auto check_all = [&](const Entries& queries, const RectIndex& writes) {
+    for (const RectIndex::Entry& query : queries) {
+      writes.any_overlapping(query.rect, [&](const RectIndex::Entry& write) {
+        const Suspect& first = suspects[write.id];
+        const Suspect& second = suspects[query.id];
+        // Two plain writes meet twice, once from each side.
+        if (first.cluster == second.cluster || (&queries == &members[1][0] && write.id > query.id)) return false;
+        // One rival is enough, even where every cluster has the same bytes.
+        return check_pair(first, second, write.rect.common(query.rect));
+      });
+    }
+  };
+  if (!members[1][0].empty()) {
+    const RectIndex plain_writes(members[1][0]);
+    for (const auto& by_strength : members) {
+      for (const Entries& queries : by_strength) check_all(queries, plain_writes);
+    }
+  }
+  if (!members[1][1].empty() && !members[0][0].empty()) check_all(members[0][0], RectIndex(members[1][1]));
+}
+
+bool GlobalArchive::check_pair(const Suspect& first, const Suspect& second, const Rect& common) const {
+  const Run& one = *first.run;
+  const Run& other = *second.run;
+  if (repeats_value(one, other) || repeats_value(other, one)) return false;
+  // The newest members are the last to be ordered before anything.
+  const Point one_member = *one.lattice.newest_member(common);
+  const Rect narrowed = one.lattice.rect_at(one_member).common(common);
+  const Point other_member = *other.lattice.newest_member(narrowed);
+  const Rect contested = other.lattice.rect_at(other_member).common(narrowed);
+
+  Access earlier = one.access_at(one_member);
+  Access later = other.access_at(other_member);
+  const bool reversed = one.remote.knows(second.cluster, later.stamp);
+  if (reversed) std::swap(earlier, later);
+  const RemoteKnowledge& knowledge = reversed ? one.remote : other.remote;
+  const std::int32_t cluster = reversed ? second.cluster : first.cluster;
+  if (knowledge.knows(cluster, earlier.stamp, view_needed(Space::kGlobal, earlier.mode, later.mode))) return false;
+  report(earlier, later, contested, knowledge.seen.of(cluster).at(earlier.stamp.slot));
+  return true;
+}
+
+}  // namespace tmasim::check

@@ -1,0 +1,69 @@
+// Checks one cluster's accesses to one global buffer against each other, and compresses them into runs.
+#pragma once
+
+#include "sim/check/global_archive.h"
+#include "sim/check/rect_index.h"
+
+namespace tmasim::check {
+
+class GlobalHistory {
+ public:
+  explicit GlobalHistory(GlobalArchive& archive) : archive_(archive) {}
+
+  // The rectangles of one access do not race with each other.
+  void accessed(const Access& access, const Clock& clock, std::span<const Rect> rects, bool unchanged);
+  // Hands everything to the archive.
+  void close(std::int32_t cluster);
+
+ private:
+  // Accesses that may continue each other. Each open run has one level more than the one before, and takes it in
+  // when that one's pattern breaks.
+  struct Stream {
+    struct Key {
+      SiteId site;
+      std::int32_t cta;
+      std::int32_t warp;
+      bool unchanged;
+      std::int64_t height;
+      std::int64_t width;
+      bool operator==(const Key&) const = default;
+    };
+    Key key;
+    Epoch newest;
+    Rect bounds;
+    std::vector<Run> open;
+  };
+  // The accesses of one slot in one mode.
+  struct Source {
+    Stamp newest;
+    Mode mode;
+    Rect bounds;
+    std::vector<Stream> streams{};
+    std::vector<Run> closed{};
+    std::vector<Epoch> newest_closed{};  // for each closed run, the newest epoch up to and including it
+    std::unique_ptr<RectIndex> index{};  // of the first `indexed` closed runs
+    std::size_t indexed = 0;
+  };
+  struct Query {
+    const Access& access;
+    const Rect& rect;
+    Epoch known;  // of the source's slot, in the view that is needed
+    Epoch seen;
+  };
+
+  // These return whether they found a race.
+  bool check(Source& source, const Query& query);
+  bool check_closed(Source& source, const Query& query);
+  [[nodiscard]] bool check(const Run& run, const Query& query) const;
+
+  Source& source_of(const Access& access, const Rect& rect);
+  Stream& stream_of(Source& source, const Stream::Key& key, const Rect& rect);
+  void append(Source& source, Stream& stream, Run run);
+  void close_streams(Source& source);
+  void close_run(Source& source, Run run);
+
+  GlobalArchive& archive_;
+  std::vector<Source> sources_;
+};
+
+}  // namespace tmasim::check

@@ -1,0 +1,97 @@
+// What each warp of a cluster knows, and how barriers, fences and commit groups add to it.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "models/core/kernel.h"
+#include "models/core/observer.h"
+#include "sim/check/clock.h"
+
+namespace tmasim::check {
+
+// A warp's epoch ends whenever it hands on what it knows, so that what it does next is not handed on too.
+struct WarpClock {
+  Slot slot = 0;
+  Clock clock;
+
+  [[nodiscard]] Stamp now() const { return {slot, clock.local.at(slot)}; }
+  void tick() { clock.local.learn({slot, clock.local.at(slot) + 1}); }
+  void release_into(Clock& target) {
+    target.join(clock);
+    tick();
+  }
+  void fence(View view) {
+    clock.local.fence(view);
+    if (view == View::kGlobalFenced) clock.remote.fenced = clock.remote.seen;
+    tick();
+  }
+};
+
+class WarpOrder {
+ public:
+  WarpOrder(const Kernel& kernel, std::int32_t first_cta);
+
+  Slot new_slot() { return slots_++; }
+  WarpClock& warp(const Origin& origin) { return state_of(origin).own; }
+
+  // The stamps of asynchronous work that the warp issues now.
+  Stamp bulk_source_stamp(const Origin& origin);
+  Stamp bulk_write_stamp(const Origin& origin);
+  Stamp lane_copy_stamp(const Origin& origin);
+  Stamp matrix_stamp(const Origin& origin);
+  // The read behind a multicast, which any of its barriers shows to be over.
+  Stamp multicast_stamp(const Origin& origin, std::int32_t barrier_offset, std::uint32_t ranks);
+  // The stamp of the warp's cp.async copies so far; later ones get a later stamp.
+  Stamp close_lane_copies(const Origin& origin);
+
+  void commit(const Origin& origin, GroupKind kind);
+  void wait(const Origin& origin, const op::GroupWait& wait);
+
+  void arrive(const Origin& origin, const event::Rendezvous& rendezvous);
+  void complete(const event::Rendezvous& rendezvous);
+  void leave(const Origin& origin, const event::Rendezvous& rendezvous);
+
+  void end(const Origin& origin) { ended_[origin.cta - first_cta_].join(warp(origin).clock); }
+  // What the CTA's ended warps knew.
+  [[nodiscard]] const Clock& ended(std::int32_t cta) const { return ended_[cta - first_cta_]; }
+
+ private:
+  // Slots are given out on first use, which keeps clocks short.
+  using LazySlot = std::optional<Slot>;
+
+  struct WarpState {
+    WarpClock own;
+    std::array<Epoch, kGroupKinds> commits{};
+    LazySlot bulk_sources;
+    LazySlot bulk_writes;
+    LazySlot lane_copies;
+    Epoch lane_copy_epoch = 1;
+    std::vector<Epoch> lane_copy_groups;  // a ring of the epochs that the latest commits closed
+    std::map<std::pair<std::int32_t, std::uint32_t>, Stamp> multicasts;
+  };
+  struct Warpgroup {
+    LazySlot slot;
+    std::vector<Clock> commits;  // a ring of what its four warps knew at the latest commits
+  };
+  struct Meeting {
+    Clock gathering;
+    Clock released;
+  };
+
+  WarpState& state_of(const Origin& origin) { return warps_[(origin.cta - first_cta_) * warps_per_cta_ + origin.warp]; }
+  Warpgroup& warpgroup_of(const Origin& origin);
+  Meeting& meeting_of(const event::Rendezvous& rendezvous);
+  Slot slot_of(LazySlot& slot) { return slot ? *slot : *(slot = new_slot()); }
+
+  const Kernel& kernel_;
+  std::int32_t first_cta_;
+  std::size_t warps_per_cta_;
+  Slot slots_ = 0;
+  std::vector<WarpState> warps_;
+  std::vector<Clock> ended_;
+  std::map<std::pair<std::int32_t, int>, Warpgroup> warpgroups_;       // by CTA and number
+  std::map<std::pair<std::int32_t, std::int32_t>, Meeting> meetings_;  // by CTA and id
+};
+
+}  // namespace tmasim::check
