@@ -11,8 +11,10 @@ constexpr std::int64_t kWideGroup = 32;
 
 using Indices = std::array<std::int64_t, kMaxRank>;
 
-// An interleaved copy with an element stride on dimension 0 has one unit a row.
-bool rows_are_units(const TensorMap& map) { return map.interleave != Interleave::kNone && map.element_strides[0] > 1; }
+// An interleaved copy has one unit a row if it is im2col, or has an element stride on dimension 0.
+bool rows_are_units(const TensorMap& map) {
+  return map.interleave != Interleave::kNone && (map.mode != MapMode::kTiled || map.element_strides[0] > 1);
+}
 
 // How many indices of `dim` a tiled copy visits.
 std::int64_t visits(const TensorMap& map, int dim) {
@@ -137,18 +139,20 @@ class Walker {
   }
 
   void walk_im2col() {
-    const int batch = map_.rank - 1;
-    const auto limit = [&](int dim) { return map_.dims[dim] + map_.upper[dim - 1]; };
+    const int w = first_spatial_dim(map_);
+    const int corners = map_.corner_count();
+    const auto limit = [&](int corner) { return map_.dims[w + corner] + map_.upper[corner]; };
     Indices at = copy_.coordinates;
     while (next_row_ < layout_.tile.rows) {
       Indices read = at;
-      for (int dim = 1; dim < batch; ++dim) read[dim] += copy_.offsets[dim - 1];
-      add_line(1, read, std::min(ceil_div(limit(1) - at[1], map_.element_strides[1]), layout_.tile.rows - next_row_));
-      at[1] = map_.lower[0];
-      for (int dim = 2; dim <= batch; ++dim) {
-        at[dim] += map_.element_strides[dim];
-        if (dim == batch || at[dim] < limit(dim)) break;
-        at[dim] = map_.lower[dim - 1];
+      for (int corner = 0; corner < corners; ++corner) read[w + corner] += copy_.offsets[corner];
+      add_line(w, read, std::min(ceil_div(limit(0) - at[w], map_.element_strides[w]), layout_.tile.rows - next_row_));
+      for (int corner = 0; corner < corners; ++corner) {
+        at[w + corner] = map_.lower[corner];
+        const bool last = corner + 1 == corners;
+        const int next = last ? map_.rank - 1 : w + corner + 1;
+        at[next] += map_.element_strides[next];
+        if (last || at[next] < limit(corner + 1)) break;
       }
     }
   }

@@ -36,6 +36,9 @@ struct CopyLayout {
   }
 };
 
+// The dimension of an im2col map's W. An interleaved tensor has its channels after the spatial dimensions, not before.
+inline int first_spatial_dim(const TensorMap& map) { return map.interleave == Interleave::kNone ? 1 : 0; }
+
 // The tile that the copy fills or reads, and its bytes, without the runs. The map must be legal.
 void shape_copy(const TensorMap& map, const op::TensorCopy& copy, CopyLayout& layout);
 // The copy must also have passed check_tensor_copy.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/nvidia/box_walk.h"
 #include "models/nvidia/rules.h"
 
 namespace tmasim::nvidia {
@@ -72,8 +73,8 @@ void check_mode(const TensorMap& map, const op::TensorCopy& copy, const Features
     if (copy.cta_group != 2) reject_operand(fmt::format("cta_group is {}, but must be 1 or 2", copy.cta_group));
     features.require(Feature::kCtaPair, "cta_group=2");
   }
-  if (map.interleave != Interleave::kNone && (map.mode != MapMode::kTiled || is_packed(map.type))) {
-    throw Fault(rules::kNotModelled, "interleave together with im2col or a packed type is not modelled");
+  if (map.interleave != Interleave::kNone && (map.wide() || is_packed(map.type))) {
+    throw Fault(rules::kNotModelled, "interleave together with a wide im2col mode or a packed type is not modelled");
   }
   if (stores && map.wide()) reject_operand("the wide im2col modes can only load");
   if (stores && map.type == kB4x16P64) reject_operand("dtype b4x16_p64 can only be loaded");
@@ -133,10 +134,11 @@ void check_offsets(const TensorMap& map, const op::TensorCopy& copy) {
 
 void check_window(const TensorMap& map, const op::TensorCopy& copy) {
   for (int index = 0; index < map.corner_count(); ++index) {
-    const std::int64_t start = copy.coordinates[index + 1];
-    const std::int64_t last = map.dims[index + 1] + map.upper[index] - 1;
+    const int dim = first_spatial_dim(map) + index;
+    const std::int64_t start = copy.coordinates[dim];
+    const std::int64_t last = map.dims[dim] + map.upper[index] - 1;
     if ((start < map.lower[index] && !map.wide()) || start > last) {
-      reject_coordinate(index + 1, start,
+      reject_coordinate(dim, start,
                         fmt::format("outside the map's corners, which allow {} to {}", map.lower[index], last),
                         "start inside the window, and reach further with offsets");
     }
