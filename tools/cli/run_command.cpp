@@ -5,6 +5,7 @@
 #include "sim/report/report_text.h"
 #include "tools/cli/input_options.h"
 #include "tools/cli/terminal.h"
+#include "tools/cli/view_options.h"
 
 namespace tmasim::cli {
 namespace {
@@ -19,6 +20,7 @@ class RunCommand final : public Command {
                  "write a buffer's final bytes (CTA 0's, if shared): raw, or NumPy for .npy"},
                 {"--no-check", &no_check_, "", "skip the hazard checker"},
                 {"--warnings-as-errors", &strict_, "", "exit with status 1 on a warning too"}});
+    std::ranges::copy(views_.options(), std::back_inserter(all));
     return all;
   }
 
@@ -30,6 +32,7 @@ class RunCommand final : public Command {
     request.prepare = [&](const Program& program, const Config& config, Observers& /*observers*/) {
       refuse_overwrites(paths, program, config);
     };
+    views_.attach(request);
     ProgressLine progress;
     request.limits.on_progress = [&](const Progress& now) { progress.update(now); };
     const RunResult result = tmasim::run(request);
@@ -40,12 +43,14 @@ class RunCommand final : public Command {
     if (std::ranges::count(paths, "-") == 0) write_file("-", render_text(report, wants_colour()));
     if (!json_.empty()) write_file(json_, render_json(report));
     write_dumps(result);
+    views_.write(result);
     return report.has(Severity::kError) || (strict_ && report.has(Severity::kWarning)) ? kProgramError : kClean;
   }
 
  private:
   [[nodiscard]] std::vector<std::string> outputs() const {
-    std::vector<std::string> paths{json_};
+    std::vector<std::string> paths = views_.paths();
+    paths.push_back(json_);
     for (const auto& [buffer, path] : dumps_) {
       if (path.empty()) throw InputError(fmt::format("--dump {}= needs a file name", buffer));
       paths.push_back(path);
@@ -66,6 +71,7 @@ class RunCommand final : public Command {
   }
 
   InputOptions input_;
+  ViewOptions views_;
   std::string json_;
   Settings dumps_;
   bool no_check_ = false;
@@ -76,6 +82,7 @@ const Registration<RunCommand> kRegistration{
     "run", "Simulate and check a trace, a kernel launch or an MLIR file",
     "  tmasim run traces/gemm.trace\n"
     "  tmasim run traces/gemm.trace --set stages=3 --config h200 --json report.json\n"
+    "  tmasim run traces/gemm.trace --html gemm.html --timeline gemm.json --cta 0\n"
     "  tmasim run traces/transpose.trace --dump tile=tile.npy"};
 
 }  // namespace
