@@ -20,15 +20,17 @@ sm:
   global_accesses_in_flight: 16
   global_latency: 110
   load_sector_cycles: 0.5
-  barrier_wake: 135
+  barrier_wake: 50
 tma:
   queue_depth: 64
   batch: 16
   requests_in_flight: 2048
   descriptor_cache: 32
   descriptor_miss: 35
-  copy_setup: 0
-  tensor_latency: 0
+  load_interval: 36
+  store_interval: 30
+  credit_latency: 85
+  tensor_latency: 10
   request_cycles: 1
   fill_sector_cycles: 0.297
   outside_latency: 140
@@ -37,7 +39,8 @@ tma:
 link:
   read_bytes_per_cycle: 513
   write_bytes_per_cycle: 296
-  write_header_bytes: 0
+  merged_share: 0.33
+  multicast_share: 0.1
   read_backlog: 200
   write_backlog: 24
   merge_window: 100
@@ -46,26 +49,33 @@ l2:
   size: 50MiB
   partitions: 2
   slices: 80
+  interleave_bytes: 512
   hit_latency: 133
   distance_spread: 9
   far_latency: 105
-  request_cycles: 1.17
+  request_cycles: 1.05
+  same_line_cycles: 0.3
   write_sector_cycles: 1
-  reduce_sector_cycles: 2
+  reduce_sector_cycles: 1
+  partial_write_cycles: 3
+  fill_merge_cycles: 3
   fetch_bytes: 64
   eviction_spread: 0.15
   dirty_share: 0.6
-  write_backlog: 1000
+  write_backlog: 2000
 dram:
-  channels: 80
+  channels: 160
   clock_mhz: 2619
-  bytes_per_clock: 16
-  efficiency: 1
-  page_bytes: 1024
-  open_page_ns: 0.96
-  turnaround_ns: 0.3
+  bytes_per_clock: 8
+  efficiency: 0.93
+  write_efficiency: 0.88
+  page_bytes: 512
+  open_page_ns: 0
+  turnaround_ns: 0.7
   latency_ns: 166
   refresh_ns: 164
+  busy_pause_ns: 100
+  write_pause_ns: 600
   refresh_share: 0.128
   window_ns: 338
 tensor_cores:
@@ -76,8 +86,8 @@ tensor_cores:
 trace:
   issue:
     cta_start: 0
-    tensor_copy: 29
-    bulk_copy: 29
+    tensor_copy: 15
+    bulk_copy: 15
     commit: 9
     group_wait: 12
     arrive: 10
@@ -90,14 +100,14 @@ trace:
     memory_fence: 200
     map_edit: 20
     map_fence: 200
-    shared_access: 10
+    shared_access: 12
     global_access: 10
     matrix: 8
   scalar:
     operation: 1.8
     division: 12
-    branch: 38
-    loop_turn: 2
+    branch: 42
+    loop_turn: 5
     region: 20
     delay: 33
 compiled:

@@ -4,5 +4,5 @@ l2:
   size: 60MiB
   slices: 96
 dram:
-  channels: 96
+  channels: 192
   clock_mhz: 3201

@@ -13,10 +13,25 @@ namespace tmasim {
 
 namespace fs = std::filesystem;
 
+namespace {
+thread_local const FileSnapshot* snapshot = nullptr;
+
+bool replaying() { return snapshot != nullptr && snapshot->mode == FileSnapshot::kReplay; }
+}  // namespace
+
+FileSnapshot::FileSnapshot(Files& contents, Mode use) : files(contents), mode(use) { snapshot = this; }
+FileSnapshot::~FileSnapshot() { snapshot = nullptr; }
+
+bool file_exists(const std::string& path) { return replaying() ? snapshot->files.contains(path) : fs::exists(path); }
+
 std::string read_file(const std::string& path, Bytes limit, const Place& named_at) {
   const auto refuse = [&](std::string_view why) {
     return InputError(named_at, fmt::format("cannot read '{}': {}", path, why));
   };
+  if (replaying()) {
+    if (!file_exists(path)) throw refuse("it could not be read when the sweep began");
+    return snapshot->files.at(path);
+  }
   const auto too_large = [&] { return refuse(fmt::format("it is larger than the limit of {} MiB", limit / kMiB)); };
   const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> file(path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
@@ -33,6 +48,7 @@ std::string read_file(const std::string& path, Bytes limit, const Place& named_a
     if (std::ssize(text) > limit) throw too_large();
   }
   if (std::ferror(file.get()) != 0) throw refuse(std::strerror(errno));
+  if (snapshot != nullptr) snapshot->files[path] = text;
   return text;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,25 @@ constexpr Bytes kLargestDataInput = 16 * kGiB;
 
 // `-` is standard input. Throws InputError, at `named_at` if another file named this one.
 std::string read_file(const std::string& path, Bytes limit = kLargestTextInput, const Place& named_at = {});
+
+// While one lives, read_file() on this thread keeps a copy of each file that it reads, or else reads only such copies.
+// A sweep uses it to hash a run's files and to send them to other machines.
+class FileSnapshot {
+ public:
+  using Files = std::map<std::string, std::string>;
+  enum Mode : std::uint8_t { kRecord, kReplay };
+
+  FileSnapshot(Files& contents, Mode use);
+  FileSnapshot(const FileSnapshot&) = delete;
+  FileSnapshot& operator=(const FileSnapshot&) = delete;
+  ~FileSnapshot();
+
+  Files& files;
+  const Mode mode;
+};
+
+// Whether read_file() would find something there.
+bool file_exists(const std::string& path);
 
 // `path`, taken as relative to the folder of the file that named it.
 std::string resolve_path(const std::string& path, const std::string& named_in);

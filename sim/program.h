@@ -13,6 +13,9 @@ namespace tmasim {
 
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
+// Bytes for buffers to start with, in place of their fills. Zeros follow.
+using BufferContents = std::map<std::string, std::shared_ptr<const std::string>>;
+
 struct Input {
   std::string path;                   // its extension chooses the front end; other files are found relative to it
   std::optional<std::string> text{};  // used in place of the file's contents
@@ -24,8 +27,9 @@ struct Input {
 struct LoadRequest {
   const Input& input;
   const Chip& chip;
-  std::set<std::string> observed;  // buffers whose final bytes are wanted; the caller reports unknown names
-  bool track_everything = false;   // a first run threw SkippedBytesNeeded
+  std::set<std::string> observed;            // buffers whose final bytes are wanted; the caller reports unknown names
+  bool track_everything = false;             // a first run threw SkippedBytesNeeded
+  const BufferContents* contents = nullptr;  // for a front end that reads buffers while it loads
 };
 
 struct Expectation {
@@ -44,6 +48,7 @@ struct Program {
   // Host code that follows the launch, such as a copy back. It runs only if the launch completed.
   std::function<void(GlobalMemory&)> after_run;
   std::map<std::string, std::string> rule_notes;  // by rule: a sentence for the help of its findings
+  bool contents_applied = false;                  // the front end has used LoadRequest::contents itself
   Settings config_overrides;                      // what the input says of the machine, such as its clock
 };
 

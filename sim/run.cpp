@@ -5,6 +5,7 @@
 
 #include "sim/check/checker.h"
 #include "sim/expectations.h"
+#include "sim/mlir/mlir_front_end.h"
 #include "sim/ptx/launch.h"
 #include "sim/report/profile.h"
 #include "sim/simulation_context.h"
@@ -37,7 +38,8 @@ void add_help(ReportedFinding& finding, const Program& program) {
 
 void load(const RunRequest& request, bool track_everything, RunResult& result) {
   result.config = load_config(request.config);
-  result.program = load_program({request.input, *result.config.chip, request.observed, track_everything});
+  result.program =
+      load_program({request.input, *result.config.chip, request.observed, track_everything, &request.contents});
   if (const Settings& stated = result.program.config_overrides; !stated.empty()) {
     ConfigSource source = request.config;
     source.overrides.insert(source.overrides.begin(), stated.begin(), stated.end());
@@ -55,7 +57,7 @@ void load(const RunRequest& request, bool track_everything, RunResult& result) {
     if (std::ssize(*data) > buffer.size)
       throw InputError(
           fmt::format("the data for '{}' has {} bytes, but the buffer has only {}", name, data->size(), buffer.size));
-    buffer.fill = {Fill::Pattern::kData, 0, data, true};
+    if (!result.program.contents_applied) buffer.fill = {Fill::Pattern::kData, 0, data, true};
   }
 }
 
@@ -143,7 +145,7 @@ Program load_program(const LoadRequest& request) {
   }
   if (!mlir && (!input.entry.empty() || !input.arguments.empty()))
     throw InputError({input.path}, "only an MLIR file takes --entry or --arg");
-  if (mlir) throw InputError({input.path}, "this kind of input is not supported");
+  if (mlir) return load_mlir(request);
   return launch ? load_launch(request) : load_trace(request);
 }
 

@@ -11,8 +11,7 @@ struct RunRequest {
   Input input;
   ConfigSource config{};
   std::set<std::string> observed{};  // buffers whose final bytes are wanted
-  // Bytes for buffers to start with, in place of their fills. Zeros follow.
-  std::map<std::string, std::shared_ptr<const std::string>> contents{};
+  BufferContents contents{};
   bool check = true;  // run the hazard checker
   RunLimits limits{};
   // Called before each attempt at the run, to add observers or to refuse it. A run that finds that it needs bytes which

@@ -1,31 +1,49 @@
 #include "models/memory/dram.h"
 
 #include <cmath>
+#include <utility>
 
 namespace tmasim {
 
 Dram::Dram(const DramConfig& config, double core_mhz, Cycles far_latency)
-    : page_shift_(std::countr_zero(static_cast<std::uint64_t>(config.page_bytes / kLineBytes))),
+    : config_(config),
+      cycles_per_ns_(core_mhz / 1000),
+      page_shift_(std::countr_zero(static_cast<std::uint64_t>(config.page_bytes / kLineBytes))),
+      channel_count_(static_cast<std::uint32_t>(config.channels)),
       sector_cycles_(kSectorBytes / (config.bytes_per_clock * config.efficiency) * core_mhz / config.clock_mhz),
-      open_page_(config.open_page_ns * core_mhz / 1000),
-      turnaround_(config.turnaround_ns * core_mhz / 1000),
-      per_window_(1000 / (config.window_ns * core_mhz)),
-      latency_(512),
-      channels_(static_cast<std::size_t>(config.channels)) {
+      write_sector_cycles_(sector_cycles_ * config.efficiency / config.write_efficiency),
+      open_page_(config.open_page_ns * cycles_per_ns_),
+      pause_(config.refresh_ns * cycles_per_ns_),
+      per_window_(1 / (config.window_ns * cycles_per_ns_)),
+      tails_(512),
+      channels_(channel_count_) {
   // Each page is in the far partition with chance 1/2, and meets a refresh, at a uniform point, with chance p.
   const double p = config.refresh_share;
-  for (std::size_t pages = 0; pages < latency_.size(); ++pages) {
+  for (std::size_t pages = 0; pages < tails_.size(); ++pages) {
     const auto m = static_cast<double>(pages);
-    const double longest_pause = 1 - (1 - std::pow(1 - p, m + 1)) / ((m + 1) * p);
-    latency_[pages] =
-        (config.latency_ns + config.refresh_ns * longest_pause) * core_mhz / 1000 + far_latency * (1 - std::exp2(-m));
+    tails_[pages] = {config.latency_ns * cycles_per_ns_ + far_latency * (1 - std::exp2(-m)),
+                     1 - (1 - std::pow(1 - p, m + 1)) / ((m + 1) * p)};
   }
 }
 
-double Dram::utilisation(Cycles elapsed) const {
-  double highest = 0;
-  for (const Channel& channel : channels_) highest = std::max(highest, channel.bus.utilisation(elapsed));
-  return highest;
+void Dram::sample_load(Cycles now) {
+  constexpr Cycles kSamplePeriod = 64;
+  constexpr Cycles kMemory = 2048;
+  const double kept = std::max(0.0, 1 - (now - sampled_at_) / kMemory);
+  const auto update = [&](double& load, std::int64_t& sampled, std::int64_t sectors) {
+    load = load * kept +
+           static_cast<double>(sectors - std::exchange(sampled, sectors)) * sector_cycles_ / channel_count_ / kMemory;
+    return std::min(load, 1.0);
+  };
+  const double reads = update(read_load_, sampled_reads_, read_sectors_);
+  const double writes = update(write_load_, sampled_writes_, written_sectors_);
+  sampled_at_ = now;
+  next_sample_ = now + kSamplePeriod;
+  // Requests pile up behind a paused channel, and reads also wait while it drains a burst of writes.
+  pause_ = (config_.refresh_ns + config_.busy_pause_ns * reads + config_.write_pause_ns * writes) * cycles_per_ns_;
+  const double read_share = reads > 0 ? reads / (reads + writes) : 0;
+  write_sector_cycles_ = sector_cycles_ * config_.efficiency / config_.write_efficiency +
+                         read_share * config_.turnaround_ns * cycles_per_ns_;
 }
 
 }  // namespace tmasim

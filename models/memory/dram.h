@@ -1,5 +1,5 @@
 // DRAM channels: bandwidth, page opens, read-write turnaround and the latency tail that refresh adds.
-// Not modelled: banks and bank groups one by one. Refresh is taken as its expected effect, so runs are repeatable.
+// Not modelled: banks one by one. Refresh is taken as its expected effect, so that runs are repeatable.
 #pragma once
 
 #include <vector>
@@ -15,78 +15,81 @@ class Dram {
  public:
   Dram(const DramConfig& config, double core_mhz, Cycles far_latency);
 
-  struct Page {
-    std::uint32_t channel;
-    std::uint32_t tag;
-  };
-  [[nodiscard]] Page page_of(std::int64_t line) const {
-    const std::uint64_t hash = scatter(static_cast<std::uint64_t>(line) >> page_shift_);
-    return {pick(hash >> 48, static_cast<std::uint32_t>(channels_.size())), static_cast<std::uint32_t>(hash >> 16)};
-  }
-
   // The pages that one SM has lately missed. It waits for the slowest of them.
   struct Reader {
     double pages = 0;
     Cycles at = 0;
-    std::uint32_t last_page = 0;
+    std::int64_t last_page = 0;
+    int new_pages = 0;
   };
 
-  // Returns when the data is back in L2.
-  Cycles read(Page page, int sectors, Cycles now, Reader& reader) {
-    Channel& channel = channels_[page.channel];
-    channel.last_read = now;
-    const Cycles served = serve(channel, page, sectors * sector_cycles_, now);
-    reader.pages *= std::clamp(1 - (now - reader.at) * per_window_, 0.0, 1.0);
-    reader.at = now;
-    if (page.tag != reader.last_page) reader.pages += 1;
-    reader.last_page = page.tag;
+  // Both return when the channel has moved the data.
+  Cycles read(std::int64_t line, int sectors, Cycles now, Reader& reader) {
+    const std::int64_t page = line >> page_shift_;
+    const bool opens = page != reader.last_page;
+    reader.last_page = page;
+    reader.new_pages += opens ? 1 : 0;
     read_sectors_ += sectors;
-    const Cycles tail = latency_[std::min(static_cast<std::size_t>(reader.pages), latency_.size() - 1)];
-    return std::max(now + tail, served + latency_[0]);
+    return channel_of(page).book(now, sectors * sector_cycles_ + (opens ? open_page_ : 0));
+  }
+  Cycles write(std::int64_t line, int sectors, Cycles now) {
+    written_sectors_ += sectors;
+    return channel_of(line >> page_shift_).book(now, sectors * write_sector_cycles_);
   }
 
-  // Returns when the channel has taken the data.
-  Cycles write(Page page, int sectors, Cycles now) {
-    Channel& channel = channels_[page.channel];
-    written_sectors_ += sectors;
-    const bool among_reads = channel.last_read + latency_[0] > now;
-    return serve(channel, page, sectors * sector_cycles_ + (among_reads ? turnaround_ : 0), now);
+  // Call before each batch: what a request costs depends on the recent traffic.
+  void advance(Cycles now) {
+    if (now >= next_sample_) sample_load(now);
+  }
+  // What the slowest of the reader's recent misses adds to its channel's time.
+  Cycles latency(Reader& reader, Cycles now) const {
+    reader.pages = reader.pages * std::clamp(1 - (now - reader.at) * per_window_, 0.0, 1.0) + reader.new_pages;
+    reader.new_pages = 0;
+    reader.at = now;
+    const Tail& tail = tails_[std::min(static_cast<std::size_t>(reader.pages), tails_.size() - 1)];
+    return tail.distance + tail.pause * pause_;
+  }
+  // The time that all channels together need for that much traffic.
+  [[nodiscard]] Cycles time_for(Bytes read, Bytes written) const {
+    return (static_cast<double>(read) * sector_cycles_ + static_cast<double>(written) * write_sector_cycles_) /
+           kSectorBytes / channel_count_;
   }
 
   [[nodiscard]] Bytes read_bytes() const { return read_sectors_ * kSectorBytes; }
   [[nodiscard]] Bytes written_bytes() const { return written_sectors_ * kSectorBytes; }
-  [[nodiscard]] double utilisation(Cycles elapsed) const;
+  [[nodiscard]] double utilisation(Cycles elapsed) const { return highest_utilisation(channels_, elapsed); }
 
  private:
-  static constexpr std::size_t kQueuedPages = 64;
-
-  struct Channel {
-    Resource bus;
-    Cycles last_read = -1e9;
-    struct Queued {
-      std::uint32_t tag;
-      float until;
-    };
-    std::array<Queued, kQueuedPages> queued{};
+  // Of the slowest of some number of pages.
+  struct Tail {
+    Cycles distance;
+    double pause;  // as a share of the longest
   };
 
-  Cycles serve(Channel& channel, Page page, Cycles duration, Cycles now) const {
-    Channel::Queued& queued = channel.queued[page.tag % kQueuedPages];
-    const bool open = queued.tag == page.tag && queued.until >= now;
-    const Cycles served = channel.bus.book(now, duration + (open ? 0 : open_page_));
-    queued = {page.tag, static_cast<float>(served)};
-    return served;
-  }
+  Resource& channel_of(std::int64_t page) { return channels_[pick(scatter(page) >> 48, channel_count_)]; }
+  void sample_load(Cycles now);
 
+  DramConfig config_;
+  double cycles_per_ns_;
   int page_shift_;
+  std::uint32_t channel_count_;
   Cycles sector_cycles_;
+  Cycles write_sector_cycles_;
   Cycles open_page_;
-  Cycles turnaround_;
+  Cycles pause_;
   double per_window_;
-  std::vector<Cycles> latency_;  // of the slowest of that many pages
-  std::vector<Channel> channels_;
+  std::vector<Tail> tails_;
+  std::vector<Resource> channels_;
   std::int64_t read_sectors_ = 0;
   std::int64_t written_sectors_ = 0;
+
+  // The shares of the channels' time that reads and writes have lately taken.
+  double read_load_ = 0;
+  double write_load_ = 0;
+  Cycles sampled_at_ = 0;
+  Cycles next_sample_ = 0;
+  std::int64_t sampled_reads_ = 0;
+  std::int64_t sampled_writes_ = 0;
 };
 
 }  // namespace tmasim

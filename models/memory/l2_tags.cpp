@@ -1,5 +1,7 @@
 #include "models/memory/l2_tags.h"
 
+#include <sys/mman.h>
+
 namespace tmasim {
 
 L2Tags::L2Tags(const L2Config& config, std::int64_t lines_in_use)
@@ -19,18 +21,11 @@ L2Tags::L2Tags(const L2Config& config, std::int64_t lines_in_use)
   void* start = storage_.get();
   if (start == nullptr) throw std::bad_alloc();
   lines_ = static_cast<Line*>(std::align(kBucketBytes, buckets * kBucketBytes, start, space));
-}
-
-L2Tags::Line& L2Tags::replace(Line* bucket, std::uint32_t tag) const {
-  int victim = 0;
-  std::uint32_t oldest = 0;
-  for (int way = 0; way < kWays; ++way) {
-    const std::uint32_t way_age = std::min(age(bucket[way], 0), age(bucket[way], 1));
-    victim = way_age > oldest ? way : victim;
-    oldest = std::max(oldest, way_age);
+  // A large table is used at random, where small pages would cost a TLB miss for each request. This is only advice.
+  if (constexpr std::size_t kHugePage = 2 * kMiB;
+      space > 4 * kHugePage && std::align(kHugePage, 1, start, space) != nullptr) {
+    madvise(start, space / kHugePage * kHugePage, MADV_HUGEPAGE);
   }
-  const auto long_ago = [&](int partition) { return (taken_[partition] - 2 * capacity_) & ~kWholeLine; };
-  return bucket[victim] = {{long_ago(0), long_ago(1)}, tag, 0};
 }
 
 }  // namespace tmasim

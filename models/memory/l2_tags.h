@@ -23,15 +23,20 @@ class L2Tags {
   // `lines_in_use` bounds how many distinct lines a run can touch.
   L2Tags(const L2Config& config, std::int64_t lines_in_use);
 
-  void prefetch(std::int64_t line) const { __builtin_prefetch(bucket_of(line), 1); }
-
-  Line& find(std::int64_t line) {
+  // Where the line's record will be. The host starts to load it.
+  [[nodiscard]] Line* locate(std::int64_t line) const {
     Line* bucket = bucket_of(line);
+    __builtin_prefetch(bucket, 1);
+    return bucket;
+  }
+
+  Line& find(std::int64_t line) { return find(bucket_of(line), line); }
+  Line& find(Line* bucket, std::int64_t line) {
+    // Without a branch for each way, whose outcome the host could not predict.
     const auto tag = static_cast<std::uint32_t>(line);
-    for (int way = 0; way < kWays; ++way) {
-      if (bucket[way].tag == tag) return bucket[way];
-    }
-    return replace(bucket, tag);
+    unsigned matches = 0;
+    for (int way = 0; way < kWays; ++way) matches |= static_cast<unsigned>(bucket[way].tag == tag) << way;
+    return matches != 0 ? bucket[std::countr_zero(matches)] : replace(bucket, tag);
   }
 
   // How long a line stays, counted in newer lines; `bits` are hashed from its address.
@@ -40,7 +45,7 @@ class L2Tags {
   }
 
   [[nodiscard]] unsigned sectors(const Line& line, int partition, std::uint32_t lifetime) const {
-    return age(line, partition) < lifetime ? line.held[partition] & kWholeLine : 0;
+    return line.held[partition] & kWholeLine & -static_cast<unsigned>(age(line, partition) < lifetime);
   }
 
   // `present` is what sectors() returned.
@@ -54,6 +59,15 @@ class L2Tags {
     if (present == 0 && (!brief || ++brief_lines_ % kBriefShare == 0)) ++taken_[partition];
     const std::uint32_t head_start = brief ? capacity_ - capacity_ / kBriefShare : 0;
     line.held[partition] = ((taken_[partition] - head_start) & ~kWholeLine) | present | more;
+  }
+  // The same for a line's copy in its reader's partition, which is its home half of the time. No branch depends on
+  // that.
+  void add_copy(Line& line, int partition, std::uint32_t lifetime, unsigned more, EvictionHint hint) {
+    const unsigned present = sectors(line, partition, lifetime);
+    if (hint != EvictionHint::kNormal) return add(line, partition, present, more, hint);
+    const auto absent = static_cast<std::uint32_t>(present == 0);
+    taken_[partition] += absent;
+    line.held[partition] = (line.held[partition] & (absent - 1)) | (taken_[partition] & ~kWholeLine & -absent) | more;
   }
   static void drop(Line& line, int partition, unsigned sectors) { line.held[partition] &= ~sectors; }
 
@@ -70,9 +84,16 @@ class L2Tags {
   [[nodiscard]] Line* bucket_of(std::int64_t line) const {
     // Neighbouring lines fill the table evenly, so a contiguous range never collides with itself.
     const auto index = static_cast<std::uint64_t>(line);
-    return lines_ + ((index + (scatter(index >> bucket_bits_) >> 32)) & bucket_mask_) * kWays;
+    return lines_ +
+           ((index + ((index >> bucket_bits_) * 0x9E3779B97F4A7C15ULL >> (64 - bucket_bits_))) & bucket_mask_) * kWays;
   }
-  Line& replace(Line* bucket, std::uint32_t tag) const;
+  Line& replace(Line* bucket, std::uint32_t tag) const {
+    std::uint32_t oldest = 0;  // an age, with the way in its low bits
+    for (std::uint32_t way = 0; way < kWays; ++way)
+      oldest = std::max(oldest, (std::min(age(bucket[way], 0), age(bucket[way], 1)) & ~kWholeLine) | way);
+    const auto long_ago = [&](int partition) { return (taken_[partition] - 2 * capacity_) & ~kWholeLine; };
+    return bucket[oldest & kWholeLine] = {{long_ago(0), long_ago(1)}, tag, 0};
+  }
 
   std::uint32_t capacity_;  // lines in one partition
   std::uint32_t shortest_stay_;

@@ -14,8 +14,10 @@ void declare_link(const ParameterSection& keys, LinkConfig& link) {
            "what a GPC's link carries from L2 to its SMs", kRate);
   keys.add("write_bytes_per_cycle", &link.write_bytes_per_cycle, "bytes/cycle", "what it carries from its SMs to L2",
            kRate);
-  keys.add("write_header_bytes", &link.write_header_bytes, "bytes", "what each write request adds to its data",
-           {0, 1024});
+  keys.add("merged_share", &link.merged_share, "share",
+           "the link time of a read that joins another SM's, against its own transfer", kShare);
+  keys.add("multicast_share", &link.multicast_share, "share",
+           "the link time that each further target adds to a multicast", kShare);
   keys.cycles("read_backlog", &link.read_backlog, "queued reads beyond which a link stalls its SMs");
   keys.cycles("write_backlog", &link.write_backlog, "queued writes beyond which a link stalls its SMs");
   keys.cycles("merge_window", &link.merge_window,
@@ -28,12 +30,18 @@ void declare_l2(const ParameterSection& keys, L2Config& l2) {
   keys.add("size", &l2.size, "bytes", "capacity of all partitions", {64.0 * kKiB, 1.0 * kGiB});
   keys.add("partitions", &l2.partitions, "count", "a line is kept in its home partition and in its reader's", {1, 2});
   keys.add("slices", &l2.slices, "count", "independent banks, over all partitions", {1, 4096});
+  keys.add("interleave_bytes", &l2.interleave_bytes, "bytes", "consecutive bytes that share a slice", {128, 65536});
   keys.cycles("hit_latency", &l2.hit_latency, "from a request leaving its SM to the data's return");
   keys.cycles("distance_spread", &l2.distance_spread, "what the farthest slice adds to that");
   keys.cycles("far_latency", &l2.far_latency, "what a trip to the other partition adds");
   keys.cycles("request_cycles", &l2.request_cycles, "a slice's time for one request");
+  keys.cycles("same_line_cycles", &l2.same_line_cycles, "its time for a further piece of the same row and line");
   keys.cycles("write_sector_cycles", &l2.write_sector_cycles, "a slice's time for each sector written");
   keys.cycles("reduce_sector_cycles", &l2.reduce_sector_cycles, "a slice's time for each sector reduced");
+  keys.cycles("partial_write_cycles", &l2.partial_write_cycles,
+              "a slice's time to write part of a sector, which it must read first");
+  keys.cycles("fill_merge_cycles", &l2.fill_merge_cycles,
+              "what it adds for each sector that a reduction or partial write must fetch");
   keys.add("fetch_bytes", &l2.fetch_bytes, "bytes", "the least that a miss reads from DRAM", {32, 128});
   keys.add("eviction_spread", &l2.eviction_spread, "share", "how far a line's stay varies around oldest-first eviction",
            {0, 0.9});
@@ -48,13 +56,16 @@ void declare_dram(const ParameterSection& keys, DramConfig& dram) {
   keys.add("bytes_per_clock", &dram.bytes_per_clock, "bytes", "what one channel moves in one memory clock", kRate);
   keys.add("efficiency", &dram.efficiency, "share", "the peak rate that is left after refresh and scheduling",
            {0.01, 1});
+  keys.add("write_efficiency", &dram.write_efficiency, "share", "the same for writes", {0.01, 1});
   keys.add("page_bytes", &dram.page_bytes, "bytes", "consecutive bytes that share a channel and a row", {128, 65536});
-  keys.add("open_page_ns", &dram.open_page_ns, "ns", "a channel's time lost to opening a page that is not in its queue",
-           kNanoseconds);
-  keys.add("turnaround_ns", &dram.turnaround_ns, "ns", "a channel's time lost for each line written among reads",
+  keys.add("open_page_ns", &dram.open_page_ns, "ns", "a channel's time lost to opening a page", kNanoseconds);
+  keys.add("turnaround_ns", &dram.turnaround_ns, "ns", "a channel's time lost for each sector written among reads",
            kNanoseconds);
   keys.add("latency_ns", &dram.latency_ns, "ns", "what a miss adds on an idle channel", kNanoseconds);
   keys.add("refresh_ns", &dram.refresh_ns, "ns", "the longest that a refresh holds a read up", kNanoseconds);
+  keys.add("busy_pause_ns", &dram.busy_pause_ns, "ns", "what the reads queued behind a refresh add to it, at full load",
+           kNanoseconds);
+  keys.add("write_pause_ns", &dram.write_pause_ns, "ns", "what bursts of writes add to it, at full load", kNanoseconds);
   keys.add("refresh_share", &dram.refresh_share, "share", "the chance that a read meets a refresh", {1e-6, 1});
   keys.add("window_ns", &dram.window_ns, "ns",
            "an SM waits for the slowest of the pages that it missed within this time", {1, 1e6});
@@ -76,6 +87,7 @@ void MemoryConfig::declare(const ParameterSection& root) {
 
 void MemoryConfig::validate() const {
   require_power_of_two("l2.fetch_bytes", l2.fetch_bytes);
+  require_power_of_two("l2.interleave_bytes", l2.interleave_bytes);
   require_power_of_two("dram.page_bytes", dram.page_bytes);
   if (l2.slices % l2.partitions != 0) {
     throw ImpossibleConfig(

@@ -9,7 +9,8 @@ namespace tmasim {
 struct LinkConfig {
   double read_bytes_per_cycle = 0;
   double write_bytes_per_cycle = 0;
-  double write_header_bytes = 0;
+  double merged_share = 0;
+  double multicast_share = 0;
   Cycles read_backlog = 0;
   Cycles write_backlog = 0;
   Cycles merge_window = 0;
@@ -20,12 +21,16 @@ struct L2Config {
   Bytes size = 0;
   std::int64_t partitions = 0;
   std::int64_t slices = 0;
+  Bytes interleave_bytes = 0;
   Cycles hit_latency = 0;
   Cycles distance_spread = 0;
   Cycles far_latency = 0;
   Cycles request_cycles = 0;
+  Cycles same_line_cycles = 0;
   Cycles write_sector_cycles = 0;
   Cycles reduce_sector_cycles = 0;
+  Cycles partial_write_cycles = 0;
+  Cycles fill_merge_cycles = 0;
   Bytes fetch_bytes = 0;
   double eviction_spread = 0;
   double dirty_share = 0;
@@ -37,11 +42,14 @@ struct DramConfig {
   double clock_mhz = 0;
   double bytes_per_clock = 0;
   double efficiency = 0;
+  double write_efficiency = 0;
   Bytes page_bytes = 0;
   double open_page_ns = 0;
   double turnaround_ns = 0;
   double latency_ns = 0;
   double refresh_ns = 0;
+  double busy_pause_ns = 0;
+  double write_pause_ns = 0;
   double refresh_share = 0;
   double window_ns = 0;
 };

@@ -7,6 +7,8 @@ namespace {
 
 constexpr int kMergeBits = 12;
 constexpr int kTimeShift = 4;
+constexpr int kReaderBits = 8;
+constexpr std::uint32_t kReaderMask = (1 << kReaderBits) - 1;
 
 // The sectors of every aligned block of `bytes` that holds one of `sectors`.
 unsigned widen(unsigned sectors, Bytes bytes) {
@@ -14,14 +16,21 @@ unsigned widen(unsigned sectors, Bytes bytes) {
   return bytes > kSectorBytes ? sectors | (sectors & 0b0101U) << 1 | (sectors & 0b1010U) >> 1 : sectors;
 }
 
-// A record keeps only the low bits of a time, which is enough to tell the near future from the past.
+// Records keep only the low bits of a time, which is enough to tell the near future from the past.
+template <int kShift>
 std::uint32_t pack_time(Cycles time) {
-  return static_cast<std::uint32_t>(static_cast<std::uint64_t>(time)) << kTimeShift;
+  return static_cast<std::uint32_t>(static_cast<std::int64_t>(time)) << kShift;
 }
-Cycles fetch_end(const L2Tags::Line& record, Cycles now) {
-  constexpr std::uint32_t kFarthest = 1 << 20;
-  const std::uint32_t ahead = (record.state - pack_time(now)) >> kTimeShift;
-  return ahead < kFarthest && record.state >> kTimeShift != 0 ? now + ahead : now;
+template <int kShift>
+int cycles_ahead(std::uint32_t packed, Cycles now) {
+  return static_cast<std::int32_t>(packed - pack_time<kShift>(now)) >> kShift;
+}
+
+// How long the line's last fetch still has to go.
+int fetch_left(const L2Tags::Line& record, Cycles now) {
+  constexpr int kFarthest = 1 << 20;
+  const int ahead = cycles_ahead<kTimeShift>(record.state, now);
+  return ahead < kFarthest && record.state >> kTimeShift != 0 ? ahead : 0;
 }
 
 }  // namespace
@@ -31,6 +40,8 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const MemoryConf
     : sc_module(name),
       config_(config),
       slices_per_partition_(static_cast<std::uint32_t>(config.l2.slices / config.l2.partitions)),
+      partition_mask_(static_cast<std::uint32_t>(config.l2.partitions - 1)),
+      interleave_shift_(std::countr_zero(static_cast<std::uint64_t>(config.l2.interleave_bytes / kLineBytes))),
       most_dirty_(static_cast<std::size_t>(config.l2.dirty_share * config.l2.size / config.l2.partitions / kLineBytes)),
       tags_(config.l2, lines_in_use),
       dram_(config.dram, core_mhz, config.l2.partitions > 1 ? config.l2.far_latency : 0),
@@ -40,163 +51,217 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const MemoryConf
   socket_.register_b_transport(this, &MemorySystem::transport);
 }
 
-void MemorySystem::connect(tlm::tlm_initiator_socket<>& initiator, int gpc) {
-  initiator.bind(socket_);
-  clients_.push_back({&gpcs_[gpc], {}});
+void MemorySystem::connect(std::initializer_list<tlm::tlm_initiator_socket<>*> ports, int gpc) {
+  Client& client = clients_.emplace_back(Client{&gpcs_[gpc], static_cast<std::uint32_t>(gpcs_[gpc].sms), {}});
+  for (auto* port : ports) {
+    port->bind(socket_);
+    client_of_port_.push_back(&client);
+  }
   if (++gpcs_[gpc].sms == 2) gpcs_[gpc].merges.resize(1 << kMergeBits);
 }
 
-MemorySystem::Home MemorySystem::home_of(std::int64_t line) const {
-  const std::uint64_t hash = scatter(static_cast<std::uint64_t>(line));
-  return {static_cast<int>(hash >> 63 & (config_.l2.partitions - 1)), pick(hash >> 47, slices_per_partition_),
+[[gnu::always_inline]] inline MemorySystem::Home MemorySystem::home_of(std::int64_t line) const {
+  const std::uint64_t hash = scatter(static_cast<std::uint64_t>(line) >> interleave_shift_);
+  return {static_cast<int>(hash >> 63 & partition_mask_), pick(hash >> 47, slices_per_partition_),
           tags_.lifetime(hash >> 39)};
 }
 
-void MemorySystem::transport(int client, tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+void MemorySystem::transport(int port, tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
   const auto& extension = *payload.get_extension<BatchExtension>();
   RequestBatch& batch = *extension.batch;
   counters_.requests += batch.count;
-  for (int index = 0; index < batch.count; ++index) tags_.prefetch(batch.requests[index].line);
+  for (int index = 0; index < batch.count; ++index) buckets_[index] = tags_.locate(batch.requests[index].line);
+  dram_.advance(extension.start);
   if (batch.kind == AccessKind::kRead) {
-    read(clients_[client], batch, extension.start);
+    read(*client_of_port_[port], batch, extension.start);
   } else {
-    write(clients_[client], batch, extension.start);
+    write(*client_of_port_[port], batch, extension.start);
   }
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-// Brings sectors into their home partition, and returns when they are there.
-inline Cycles MemorySystem::fetch(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned wanted,
-                                  const RequestBatch& batch, Client& client, Cycles now) {
+// Brings sectors into their home partition. Returns whether that took a read of DRAM.
+[[gnu::always_inline]] inline bool MemorySystem::fetch(std::int64_t line, L2Tags::Line& record, const Home& home,
+                                                       unsigned wanted, const RequestBatch& batch, Client& client,
+                                                       Cycles now, Waits& waits) {
   const unsigned present = tags_.sectors(record, home.partition, home.lifetime);
-  if ((wanted & ~present) == 0) return fetch_end(record, now);
+  if ((wanted & ~present) == 0) {
+    waits.pending = std::max(waits.pending, now + fetch_left(record, now));
+    return false;
+  }
   const unsigned missing = widen(wanted & ~present, std::max(batch.promotion, config_.l2.fetch_bytes)) & ~present;
-  const Cycles arrives = dram_.read(dram_.page_of(line), count_sectors(missing), now, client.reader);
+  waits.dram = std::max(waits.dram, dram_.read(line, count_sectors(missing), now, client.reader));
+  waits.missed[waits.misses++] = &record;
   tags_.add(record, home.partition, present, missing, batch.eviction);
-  record.state = pack_time(arrives) | (record.state & kWholeLine);
-  return arrives;
+  return true;
 }
 
-void MemorySystem::promote(std::int64_t line, const RequestBatch& batch, Client& client, Cycles now) {
-  fetch(line, tags_.find(line), home_of(line), kWholeLine, batch, client, now);
+// Returns when the batch's misses, and those of others that it joined, are in L2.
+Cycles MemorySystem::settle_misses(Client& client, Cycles now, const Waits& waits) {
+  if (waits.misses == 0) return waits.pending;
+  const Cycles arrives = waits.dram + dram_.latency(client.reader, now);
+  const std::uint32_t packed = pack_time<kTimeShift>(arrives);
+  for (int index = 0; index < waits.misses; ++index)
+    waits.missed[index]->state = packed | (waits.missed[index]->state & kWholeLine);
+  return std::max(arrives, waits.pending);
+}
+
+[[gnu::always_inline]] inline void MemorySystem::look_up(const LineRequest& request, L2Tags::Line& record,
+                                                         const RequestBatch& batch, Client& client, Cycles now,
+                                                         Waits& waits) {
+  const int partition = client.gpc->partition;
+  const Home home = home_of(request.line);
+  const Cycles slice_time = request.continues ? config_.l2.same_line_cycles : config_.l2.request_cycles;
+  waits.slices = std::max(waits.slices, slice(partition, home).book(now, slice_time));
+  if ((request.sectors & ~tags_.sectors(record, partition, home.lifetime)) == 0) {
+    waits.pending = std::max(waits.pending, now + fetch_left(record, now));
+    if (batch.eviction == EvictionHint::kLast) tags_.add_copy(record, partition, home.lifetime, 0, batch.eviction);
+    return;
+  }
+
+  const bool missed = fetch(request.line, record, home, request.sectors, batch, client, now, waits);
+  tags_.add_copy(record, partition, home.lifetime, request.sectors, batch.eviction);
+  waits.far_hit |= !missed;
+  counters_.read_misses += missed ? 1 : 0;
+  if (missed && batch.promotion > kLineBytes) {
+    const std::int64_t twin = request.line ^ 1;
+    fetch(twin, tags_.find(twin), home_of(twin), kWholeLine, batch, client, now, waits);
+  }
 }
 
 // All of a batch is booked at its start. Booking each request at its own later time would leave gaps that no other SM
 // could use.
 void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   Gpc& gpc = *client.gpc;
+  const LinkConfig& link = config_.link;
   const L2Config& l2 = config_.l2;
-  const Cycles sector_time = batch.returns_data ? kSectorBytes / config_.link.read_bytes_per_cycle : 0;
-  const bool merges = !gpc.merges.empty() && batch.returns_data && !batch.multicast;
-  const double exposed = 1 - config_.link.wait_overlap;
-  batch.finished = now;
-  std::int64_t previous_line = -1;
+  const bool merges = !gpc.merges.empty() && batch.returns_data && batch.targets == 0;
+  const auto window = static_cast<int>(link.merge_window);
+  Waits waits;
+  std::array<Merge*, RequestBatch::kCapacity> opened;
+  int opened_count = 0;
+  int sectors = 0;
+  int merged_sectors = 0;
+  int merged_wait = 0;
   for (int index = 0; index < batch.count; ++index) {
     const LineRequest request = batch.requests[index];
-    const Cycles departs = now + request.departs;
-    const std::uint32_t key = static_cast<std::uint32_t>(request.line) << 4;
-    Merge* merge = merges ? &gpc.merges[key * 0x9E3779B1U >> (32 - kMergeBits)] : nullptr;
-    if (merge != nullptr && (merge->line_and_sectors & (~kWholeLine | request.sectors)) == (key | request.sectors) &&
-        departs < merge->returns + config_.link.merge_window) {
-      ++counters_.read_hits;
-      const Cycles returns = std::max<Cycles>(merge->returns, departs + l2.hit_latency);
-      if (returns > batch.finished) {
-        batch.finished = returns;
-        batch.link_wait = batch.dram_time = 0;
-        batch.cache_time = returns - departs;
+    if (merges) {
+      const std::uint32_t key = static_cast<std::uint32_t>(request.line) << 4 | request.sectors;
+      Merge& merge = gpc.merges[key * 0x9E3779B1U >> (32 - kMergeBits)];
+      const int ahead = cycles_ahead<kReaderBits>(merge.returns_and_reader, now);
+      if (merge.line_and_sectors == key && ahead > -window && (merge.returns_and_reader & kReaderMask) != client.id) {
+        merged_sectors += count_sectors(request.sectors);
+        merged_wait = std::max(merged_wait, ahead);
+        continue;
       }
-      continue;
+      merge = {key, client.id};
+      opened[opened_count++] = &merge;
     }
-
-    const Cycles link_wait = std::max(gpc.reads.book(now, count_sectors(request.sectors) * sector_time) - departs, 0.0);
-    const Home home = home_of(request.line);
-    const Cycles slice_time = request.line == previous_line ? 0 : l2.request_cycles;
-    previous_line = request.line;
-    Cycles served = slice(gpc.partition, home).book(now, slice_time);
-    L2Tags::Line& record = tags_.find(request.line);
-    const unsigned near = tags_.sectors(record, gpc.partition, home.lifetime);
-    Cycles fetched = 0;
-    if ((request.sectors & ~near) == 0) {
-      ++counters_.read_hits;
-      fetched = fetch_end(record, now);
-      if (batch.eviction == EvictionHint::kLast) tags_.add(record, gpc.partition, near, 0, batch.eviction);
-    } else {
-      const bool hit = (request.sectors & ~tags_.sectors(record, home.partition, home.lifetime)) == 0;
-      ++(hit ? counters_.read_hits : counters_.read_misses);
-      fetched = fetch(request.line, record, home, request.sectors, batch, client, now);
-      if (home.partition != gpc.partition) {
-        served = std::max(served, slice(home.partition, home).book(now, slice_time));
-        if (hit) served = std::max(served, departs) + l2.far_latency;
-        tags_.add(record, gpc.partition, near, request.sectors, batch.eviction);
-      }
-      if (!hit && batch.promotion > kLineBytes) promote(request.line ^ 1, batch, client, now);
-      for (int partition = 0; partition < 2; ++partition) {
-        if (!dirty_[partition].empty()) write_back(partition, now);
-      }
-    }
-    const Cycles cache_wait = std::max(served - departs, 0.0);
-    const Cycles miss_time = std::max(cache_wait, fetched - now);
-    const Cycles latency = l2.hit_latency + l2.distance_spread * home.slice / slices_per_partition_;
-    const Cycles returns =
-        departs + latency + std::max(link_wait, miss_time) + exposed * std::min(link_wait, miss_time);
-    if (merge != nullptr) *merge = {key | request.sectors, static_cast<float>(returns)};
-    if (returns > batch.finished) {
-      batch.finished = returns;
-      batch.cache_time = latency + cache_wait;
-      batch.dram_time = miss_time - cache_wait;
-      batch.link_wait = returns - departs - latency - miss_time;
-    }
+    sectors += count_sectors(request.sectors);
+    look_up(request, tags_.find(buckets_[index], request.line), batch, client, now, waits);
   }
-  batch.more_at = gpc.reads.free_at() - config_.link.read_backlog;
+  counters_.read_hits += batch.count;  // counters() takes the misses off
+  const Cycles fetched = settle_misses(client, now, waits);
+  if (waits.misses > 0) write_back(now);
+
+  const double copies = 1 + std::max(batch.targets - 1, 0) * link.multicast_share;
+  const double link_bytes =
+      batch.returns_data ? (sectors * copies + merged_sectors * link.merged_share) * kSectorBytes : 0;
+  const Cycles spread = (batch.count - 1) * batch.interval;
+  const Cycles last_departs = now + spread;
+  const Cycles link_wait = std::max(gpc.reads.book(now, link_bytes / link.read_bytes_per_cycle) - last_departs, 0.0);
+  const Cycles cache_wait = std::max(waits.slices - last_departs, 0.0) + (waits.far_hit ? l2.far_latency : 0);
+  // On average, the slowest miss is the batch's middle request.
+  const Cycles miss_time = std::max(cache_wait, fetched - now - spread / 2);
+  const Cycles latency = l2.hit_latency + l2.distance_spread * batch.count / (batch.count + 1);
+  const Cycles returns =
+      last_departs + latency + link_wait + miss_time - link.wait_overlap * std::min(link_wait, miss_time);
+  for (int index = 0; index < opened_count; ++index)
+    opened[index]->returns_and_reader = pack_time<kReaderBits>(returns - spread) | client.id;
+
+  batch.finished = std::max(returns, last_departs + merged_wait);
+  batch.cache_time = latency + cache_wait;
+  batch.dram_time = miss_time - cache_wait;
+  batch.link_wait = batch.finished - last_departs - latency - miss_time;
+  batch.more_at = gpc.reads.free_at() - link.read_backlog;
 }
 
-void MemorySystem::mark_written(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned sectors,
-                                EvictionHint hint) {
-  const unsigned present = tags_.sectors(record, home.partition, home.lifetime);
-  tags_.add(record, home.partition, present, sectors, hint);
+[[gnu::always_inline]] inline void MemorySystem::mark_written(std::int64_t line, L2Tags::Line& record, const Home& home,
+                                                              unsigned sectors, EvictionHint hint) {
+  tags_.add(record, home.partition, tags_.sectors(record, home.partition, home.lifetime), sectors, hint);
   L2Tags::drop(record, home.partition ^ 1, sectors);
   if ((record.state & kWholeLine) == 0)
     dirty_[home.partition].push_back({static_cast<std::uint32_t>(line), tags_.taken(home.partition)});
   record.state |= sectors;
 }
 
-// Writes back the partition's oldest dirty line if it is due, and returns when DRAM has taken it.
-Cycles MemorySystem::write_back(int partition, Cycles now) {
-  auto& dirty = dirty_[partition];
-  if (dirty.size() <= most_dirty_ && (dirty.empty() || tags_.taken(partition) - dirty.front().taken < tags_.capacity()))
-    return now;
-  const std::int64_t line = dirty.front().line;
-  dirty.pop_front();
-  if (constexpr std::size_t kAhead = 8; dirty.size() > kAhead) tags_.prefetch(dirty[kAhead].line);
-  L2Tags::Line& record = tags_.find(line);
-  const unsigned sectors = record.state & kWholeLine;
-  record.state &= ~kWholeLine;
-  return dram_.write(dram_.page_of(line), count_sectors(sectors != 0 ? sectors : kWholeLine), now);
+// Writes back the dirty lines that are too many or too old, and returns when DRAM has taken them.
+Cycles MemorySystem::write_back(Cycles now) {
+  constexpr std::size_t kAhead = 16;
+  Cycles taken = now;
+  for (int partition = 0; partition < 2; ++partition) {
+    auto& dirty = dirty_[partition];
+    std::size_t left = dirty.size();
+    for (; left > most_dirty_ || (left > 0 && tags_.taken(partition) - dirty.front().taken >= tags_.capacity());
+         --left) {
+      const std::int64_t line = dirty.front().line;
+      if (left > kAhead) std::ignore = tags_.locate(dirty[kAhead].line);
+      dirty.pop_front();
+      L2Tags::Line& record = tags_.find(line);
+      const unsigned sectors = record.state & kWholeLine;
+      record.state &= ~kWholeLine;
+      taken = std::max(taken, dram_.write(line, count_sectors(sectors != 0 ? sectors : kWholeLine), now));
+    }
+  }
+  return taken;
+}
+
+int MemorySystem::writing_gpcs(Cycles now) const {
+  return static_cast<int>(std::ranges::count_if(
+      gpcs_, [&](const Gpc& gpc) { return gpc.writes.free_at() + config_.l2.write_backlog > now; }));
 }
 
 void MemorySystem::write(Client& client, RequestBatch& batch, Cycles now) {
-  Gpc& gpc = *client.gpc;
   const LinkConfig& link = config_.link;
   const L2Config& l2 = config_.l2;
   const bool reduces = batch.kind == AccessKind::kReduce;
-  const Cycles per_byte = 1 / link.write_bytes_per_cycle;
-  Cycles absorbed = now;
+  const Cycles sector_time = reduces ? l2.reduce_sector_cycles : l2.write_sector_cycles;
+  const Bytes read_before = dram_.read_bytes();
+  const Bytes written_before = dram_.written_bytes();
+  Waits waits;
+  int flits = 0;
+  Cycles slices_time = 0;
   for (int index = 0; index < batch.count; ++index) {
     const LineRequest request = batch.requests[index];
-    const int sectors = count_sectors(request.sectors);
-    gpc.writes.book(now, (link.write_header_bytes + sectors * kSectorBytes) * per_byte);
     const Home home = home_of(request.line);
-    const Cycles slice_time = sectors * (reduces ? l2.reduce_sector_cycles : l2.write_sector_cycles);
-    absorbed = std::max(absorbed, slice(home.partition, home).book(now, std::max(slice_time, l2.request_cycles)));
-    L2Tags::Line& record = tags_.find(request.line);
-    if (reduces) absorbed = std::max(absorbed, fetch(request.line, record, home, request.sectors, batch, client, now));
+    flits += count_flits(request, batch.kind);
+    L2Tags::Line& record = tags_.find(buckets_[index], request.line);
+    const int sectors = count_sectors(request.sectors);
+    Cycles slice_time = std::max(request.partial ? l2.partial_write_cycles : sectors * sector_time, l2.request_cycles);
+    if ((reduces || request.partial) && fetch(request.line, record, home, request.sectors, batch, client, now, waits)) {
+      slice_time += sectors * l2.fill_merge_cycles;
+    }
+    slices_time += slice_time;
+    waits.slices = std::max(waits.slices, slice(home.partition, home).book(now, slice_time));
     mark_written(request.line, record, home, request.sectors, batch.eviction);
-    absorbed = std::max(absorbed, write_back(home.partition, now));
   }
-  batch.finished = std::max(gpc.writes.free_at() - link.write_backlog, absorbed - l2.write_backlog);
-  batch.more_at = batch.finished;
-  batch.link_wait = std::max(gpc.writes.free_at() - link.write_backlog - now, 0.0);
-  batch.dram_time = std::max(batch.finished - now - batch.link_wait, 0.0);
+  settle_misses(client, now, waits);
+  const Cycles absorbed = std::max({waits.slices, waits.dram, write_back(now)});
+
+  // Once L2 or DRAM holds writes up, the crossbar serves the GPCs in turn, however many SMs each has.
+  const Cycles own_time = flits * kSectorBytes / link.write_bytes_per_cycle;
+  const bool congested = absorbed - now > l2.write_backlog / 2;
+  const Cycles inner_time =
+      std::max(slices_time / static_cast<double>(l2.slices),
+               dram_.time_for(dram_.read_bytes() - read_before, dram_.written_bytes() - written_before));
+  const Cycles turn = congested ? inner_time * writing_gpcs(now) : 0;
+  const Cycles sent =
+      client.gpc->writes.book(std::max(now, client.gpc->writes.free_at()) + std::max(turn - own_time, 0.0), own_time) -
+      link.write_backlog;
+  batch.more_at = batch.finished = std::max(sent, absorbed - l2.write_backlog);
+  const Cycles wait = std::max(batch.finished - now, 0.0);
+  batch.link_wait = congested ? 0 : wait;
+  batch.dram_time = wait - batch.link_wait;
   batch.cache_time = 0;
 }
 
@@ -214,6 +279,7 @@ void MemorySystem::warm(GlobalAddress address, Bytes size, int gpc, AccessKind k
 
 MemoryCounters MemorySystem::counters() const {
   MemoryCounters counters = counters_;
+  counters.read_hits -= counters.read_misses;
   counters.dram_read_bytes = dram_.read_bytes();
   counters.dram_write_bytes = dram_.written_bytes();
   return counters;

@@ -16,8 +16,8 @@ class MemorySystem : public sc_core::sc_module {
   MemorySystem(const sc_core::sc_module_name& name, const MemoryConfig& config, double core_mhz, int gpcs,
                std::int64_t lines_in_use);
 
-  // Binds an SM's port.
-  void connect(tlm::tlm_initiator_socket<>& initiator, int gpc);
+  // Binds one SM's ports.
+  void connect(std::initializer_list<tlm::tlm_initiator_socket<>*> ports, int gpc);
   // Puts a range into L2 without taking time, as if SMs of that GPC had read or written it.
   void warm(GlobalAddress address, Bytes size, int gpc, AccessKind kind);
 
@@ -28,7 +28,7 @@ class MemorySystem : public sc_core::sc_module {
   // A read that later reads from the same GPC may join.
   struct Merge {
     std::uint32_t line_and_sectors;
-    float returns;
+    std::uint32_t returns_and_reader;  // the time, modulo 2^24, above the low bits of the SM's number
   };
   struct Gpc {
     Resource reads;
@@ -39,6 +39,7 @@ class MemorySystem : public sc_core::sc_module {
   };
   struct Client {
     Gpc* gpc;
+    std::uint32_t id;
     Dram::Reader reader;
   };
   struct Dirty {
@@ -52,28 +53,45 @@ class MemorySystem : public sc_core::sc_module {
     std::uint32_t lifetime;
   };
 
-  void transport(int client, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void transport(int port, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void read(Client& client, RequestBatch& batch, Cycles now);
   void write(Client& client, RequestBatch& batch, Cycles now);
 
   [[nodiscard]] Home home_of(std::int64_t line) const;
   Resource& slice(int partition, const Home& home) { return slices_[partition * slices_per_partition_ + home.slice]; }
-  Cycles fetch(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned wanted, const RequestBatch& batch,
-               Client& client, Cycles now);
-  void promote(std::int64_t line, const RequestBatch& batch, Client& client, Cycles now);
+  // The latest of each thing that a batch's requests wait for.
+  struct Waits {
+    Cycles slices = 0;
+    Cycles dram = 0;     // its own misses, on their channels
+    Cycles pending = 0;  // other requests' misses
+    bool far_hit = false;
+    int misses = 0;
+    std::array<L2Tags::Line*, 2 * RequestBatch::kCapacity> missed;
+  };
+
+  void look_up(const LineRequest& request, L2Tags::Line& record, const RequestBatch& batch, Client& client, Cycles now,
+               Waits& waits);
+  bool fetch(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned wanted, const RequestBatch& batch,
+             Client& client, Cycles now, Waits& waits);
+  Cycles settle_misses(Client& client, Cycles now, const Waits& waits);
   void mark_written(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned sectors, EvictionHint hint);
-  Cycles write_back(int partition, Cycles now);
+  Cycles write_back(Cycles now);
+  [[nodiscard]] int writing_gpcs(Cycles now) const;
 
   tlm_utils::multi_passthrough_target_socket<MemorySystem> socket_{"socket"};
   MemoryConfig config_;
   std::uint32_t slices_per_partition_;
+  std::uint32_t partition_mask_;
+  int interleave_shift_;
   std::size_t most_dirty_;
   L2Tags tags_;
   Dram dram_;
   std::vector<Gpc> gpcs_;
-  std::vector<Client> clients_;
+  std::deque<Client> clients_;
+  std::vector<Client*> client_of_port_;
   std::vector<Resource> slices_;
   std::array<std::deque<Dirty>, 2> dirty_;
+  std::array<L2Tags::Line*, RequestBatch::kCapacity> buckets_{};  // of the batch in hand
   MemoryCounters counters_;
 };
 

@@ -23,18 +23,26 @@ constexpr int count_sectors(unsigned sectors) { return static_cast<int>(0x433232
 
 struct LineRequest {
   std::int64_t line = 0;
-  float departs = 0;  // cycles after the batch's start
+
   std::uint8_t sectors = 0;
-  bool partial = false;  // it covers only part of a sector
+  bool continues = false;  // the row and line of the request before
+  bool partial = false;    // it covers only part of a sector
 };
+
+// What a write takes on a link, in 32-byte flits. One more carries a store's byte mask or a reduction's operation, and
+// half a sector shares it with the latter.
+constexpr int count_flits(const LineRequest& request, AccessKind kind) {
+  return count_sectors(request.sectors) + (request.partial != (kind == AccessKind::kReduce) ? 1 : 0);
+}
 
 struct RequestBatch {
   static constexpr int kCapacity = 64;
 
   AccessKind kind = AccessKind::kRead;
   bool returns_data = true;  // false for a prefetch
-  bool multicast = false;
-  Bytes promotion = 0;  // a miss fetches the whole aligned block of this size
+  int targets = 0;           // of a multicast; 0 for any other
+  Cycles interval = 0;       // between the departures of two requests
+  Bytes promotion = 0;       // a miss fetches the whole aligned block of this size
   EvictionHint eviction = EvictionHint::kNormal;
   int count = 0;
   std::array<LineRequest, kCapacity> requests;

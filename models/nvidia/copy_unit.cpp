@@ -22,7 +22,9 @@ const Buffer& require_in_shared_buffer(const Kernel& kernel, const SharedTile& t
 }
 
 CopyUnit::CopyUnit(Sm& sm)
-    : engine("tma", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle), sm_(sm) {}
+    : loads("tma_loads", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle),
+      stores("tma_stores", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle),
+      sm_(sm) {}
 
 CopyUnit::Copy& CopyUnit::new_copy(ResidentWarp& warp, const op::CopyOperands& operands, Cycles issue_cost) {
   if (unused_.empty()) unused_.push_back(&storage_.emplace_back());
@@ -30,7 +32,7 @@ CopyUnit::Copy& CopyUnit::new_copy(ResidentWarp& warp, const op::CopyOperands& o
   unused_.pop_back();
   copy.direction = operands.direction;
   copy.reduces = operands.reduce.has_value();
-  copy.multicast = operands.multicast.has_value();
+  copy.targets = std::popcount(static_cast<std::uint64_t>(operands.multicast.value_or(0)));
   copy.eviction = operands.eviction;
   copy.promotion = 0;
   copy.latency = 0;
@@ -60,7 +62,7 @@ void CopyUnit::execute(ResidentWarp& warp, const op::TensorCopy& operands) {
   walk_box(map, operands, copy.layout);
   copy.ready = std::max(copy.ready, descriptor.arrives);
   copy.promotion = map.promotion_bytes();
-  copy.latency = context.config.tma.tensor_latency;
+  if (operands.direction == Direction::kLoad) copy.latency = context.config.tma.tensor_latency;
   issue(copy,
         {operands, {map.type, map.oob_fill, operands.reduce}, map.base, &map, operands.map, operands.cta_group == 2});
 }
@@ -153,10 +155,10 @@ void CopyUnit::move_bytes(const Copy& copy, const Details& details, const Buffer
 void CopyUnit::issue(Copy& copy, const Details& details) {
   ResidentWarp& warp = *copy.warp;
   const bool lands = copy.direction == Direction::kLoad || copy.direction == Direction::kPeer;
-  const bool stores = copy.direction == Direction::kStore;
+  const bool is_store = copy.direction == Direction::kStore;
   const Buffer* global = check_global_rows(copy, details.anchor);
   if (lands) find_landings(copy, details);
-  if ((lands || stores) && copy.layout.bytes() > 0) move_bytes(copy, details, global);
+  if ((lands || is_store) && copy.layout.bytes() > 0) move_bytes(copy, details, global);
   const std::optional tile = copy.layout.tile;
   sm_.context.observers(&Observer::copy_issued, {warp.origin,
                                                  copy.direction,
@@ -166,28 +168,30 @@ void CopyUnit::issue(Copy& copy, const Details& details) {
                                                  details.map_address,
                                                  global,
                                                  boxes_,
-                                                 stores ? tile : details.peer_source,
+                                                 is_store ? tile : details.peer_source,
                                                  lands ? tile : std::nullopt,
                                                  {copy.landings.data(), copy.landings.size()},
                                                  copy.layout.overrun});
   ++warp.cta->cluster->unfinished;
-  if (stores) warp.queue(GroupKind::kBulk).begin_work();
-  if (engine.full()) return held_.push_back(&copy);
+  if (is_store) warp.queue(GroupKind::kBulk).begin_work();
+  if (engine_for(copy).full()) return held_.push_back(&copy);
   submit(copy, warp.start);
 }
 
 void CopyUnit::submit(Copy& copy, Cycles now) {
-  engine.submit(copy);
+  engine_for(copy).submit(copy);
   sm_.finish(*copy.warp, now, copy.issue_cost, StallReason::kCopyQueue);
 }
 
 void CopyUnit::step() {
+  TmaEngine& engine = loads.next_step() <= stores.next_step() ? loads : stores;
   const Cycles now = engine.next_step();
   TmaJob* job = engine.step();
   if (job == nullptr) return;
-  if (!held_.empty()) {
-    submit(*held_.front(), now);
-    held_.pop_front();
+  if (const auto held = std::ranges::find_if(held_, [&](const Copy* copy) { return &engine_for(*copy) == &engine; });
+      held != held_.end()) {
+    submit(**held, now);
+    held_.erase(held);
   }
   complete(static_cast<Copy&>(*job));
 }
@@ -198,9 +202,10 @@ void CopyUnit::complete(Copy& copy) {
   const Bytes bytes = copy.layout.bytes();
   for (const event::Landing& landing : copy.landings) {
     ResidentCta& signalled = issuer.cluster->ctas[landing.barrier.rank];
-    const bool remote = copy.multicast || landing.rank != issuer.rank || &signalled != &issuer;
-    signalled.sm->post({copy.origin, &signalled, landing.barrier.offset, bytes},
-                       copy.finished + (remote ? context.config.grid.peer_latency : 0));
+    const bool remote = copy.targets > 0 || landing.rank != issuer.rank || &signalled != &issuer;
+    signalled.sm->post(
+        {copy.origin, &signalled, landing.barrier.offset, bytes},
+        copy.finished + context.config.tma.credit_latency + (remote ? context.config.grid.peer_latency : 0));
   }
   if (copy.direction == Direction::kStore) {
     copy.warp->queue(GroupKind::kBulk).finish_work(copy.finished);
@@ -212,7 +217,8 @@ void CopyUnit::complete(Copy& copy) {
   parts[LatencyPart::kQueue] =
       std::max(0.0, copy.finished - copy.issued - copy.issue_cost - parts[LatencyPart::kLinks] -
                         parts[LatencyPart::kL2] - parts[LatencyPart::kDram]);
-  parts[LatencyPart::kBarrier] = copy.landings.empty() ? 0 : context.config.sm.barrier_wake;
+  parts[LatencyPart::kBarrier] =
+      copy.landings.empty() ? 0 : context.config.tma.credit_latency + context.config.sm.barrier_wake;
   context.observers(&Observer::copy_finished, {copy.origin, copy.direction, bytes, copy.requests, copy.issued,
                                                copy.started, copy.finished, parts});
   unused_.push_back(&copy);

@@ -18,12 +18,14 @@ class CopyUnit {
  public:
   explicit CopyUnit(Sm& sm);
 
-  TmaEngine engine;
+  // Loads and stores do not hold each other up.
+  TmaEngine loads;
+  TmaEngine stores;
 
   void execute(ResidentWarp& warp, const op::TensorCopy& copy);
   void execute(ResidentWarp& warp, const op::BulkCopy& copy);
 
-  [[nodiscard]] Cycles next_step() const { return engine.next_step(); }
+  [[nodiscard]] Cycles next_step() const { return std::min(loads.next_step(), stores.next_step()); }
   void step();
 
  private:
@@ -52,13 +54,16 @@ class CopyUnit {
   const Buffer* check_global_rows(const Copy& copy, GlobalAddress anchor);
   void find_landings(Copy& copy, const Details& details);
   void move_bytes(const Copy& copy, const Details& details, const Buffer* global);
+  TmaEngine& engine_for(const Copy& copy) {
+    return copy.direction == Direction::kLoad || copy.direction == Direction::kPrefetch ? loads : stores;
+  }
   void submit(Copy& copy, Cycles now);
   void complete(Copy& copy);
 
   Sm& sm_;
   std::deque<Copy> storage_;
   std::vector<Copy*> unused_;
-  std::deque<Copy*> held_;  // their warps are parked until the engine's queue has room
+  std::vector<Copy*> held_;  // their warps are parked until the engine's queue has room
   std::vector<GlobalBox> boxes_;
 };
 

@@ -39,8 +39,9 @@ Dispatcher::Dispatcher(const sc_core::sc_module_name& name, RunContext& context,
 void Dispatcher::build_sm(int index, double clock_mhz) {
   sms_[index] =
       std::make_unique<Sm>(("sm" + std::to_string(index)).c_str(), context_, Clock::from_megahertz(clock_mhz), index);
-  memory_.connect(sms_[index]->copies.engine.port.socket, placement_.gpc_of(index));
-  memory_.connect(sms_[index]->lanes.port.socket, placement_.gpc_of(index));
+  Sm& sm = *sms_[index];
+  memory_.connect({&sm.copies.loads.port.socket, &sm.copies.stores.port.socket, &sm.lanes.port.socket},
+                  placement_.gpc_of(index));
 }
 
 void Dispatcher::start_clusters(Cycles now) {
@@ -111,8 +112,9 @@ void Dispatcher::add_utilisation(Outcome& outcome) const {
     outcome.resources.push_back({std::move(name), highest});
   };
   const Cycles elapsed = outcome.cycles;
-  add("TMA engine", [&](const Sm& sm) { return sm.copies.engine.request_utilisation(elapsed); });
-  add("shared-memory fill", [&](const Sm& sm) { return sm.copies.engine.fill_utilisation(elapsed); });
+  add("TMA loads", [&](const Sm& sm) { return sm.copies.loads.request_utilisation(elapsed); });
+  add("TMA stores", [&](const Sm& sm) { return sm.copies.stores.request_utilisation(elapsed); });
+  add("shared-memory fill", [&](const Sm& sm) { return sm.copies.loads.fill_utilisation(elapsed); });
   add("shared-memory banks", [&](const Sm& sm) { return sm.lanes.banks.utilisation(elapsed); });
   add("tensor cores", [&](const Sm& sm) { return sm.tensor_cores.utilisation(elapsed); });
   add("warp schedulers", [&](const Sm& sm) { return sm.schedulers.utilisation(elapsed); });

@@ -45,8 +45,10 @@ void declare_tma(const ParameterSection& keys, TmaConfig& tma) {
            "unanswered reads, beyond which the engine stalls", {1, 65536});
   keys.add("descriptor_cache", &tma.descriptor_cache, "maps", "tensor maps that an SM keeps", {1, 4096});
   keys.cycles("descriptor_miss", &tma.descriptor_miss, "what fetching a tensor map adds to a copy");
-  keys.cycles("copy_setup", &tma.copy_setup, "the engine's time between two copies");
-  keys.cycles("tensor_latency", &tma.tensor_latency, "what address generation adds to a tensor copy, over a bulk one");
+  keys.cycles("load_interval", &tma.load_interval, "the least time between the starts of two loads");
+  keys.cycles("store_interval", &tma.store_interval, "the same for two stores");
+  keys.cycles("credit_latency", &tma.credit_latency, "from a copy's last byte until its barrier is credited");
+  keys.cycles("tensor_latency", &tma.tensor_latency, "what address generation adds to a tensor load, over a bulk one");
   keys.cycles("request_cycles", &tma.request_cycles, "the engine's time for one read request");
   keys.cycles("fill_sector_cycles", &tma.fill_sector_cycles, "the time to write one 32-byte sector into shared memory");
   keys.cycles("outside_latency", &tma.outside_latency, "until a row outside the tensor is filled");

@@ -37,7 +37,9 @@ struct TmaConfig {
   std::int64_t requests_in_flight = 0;
   std::int64_t descriptor_cache = 0;
   Cycles descriptor_miss = 0;
-  Cycles copy_setup = 0;
+  Cycles load_interval = 0;
+  Cycles store_interval = 0;
+  Cycles credit_latency = 0;
   Cycles tensor_latency = 0;
   Cycles request_cycles = 0;
   Cycles fill_sector_cycles = 0;

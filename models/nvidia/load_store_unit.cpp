@@ -67,6 +67,7 @@ void LoadStoreUnit::access_buffer(ResidentWarp& warp, const op::LaneAccess& acce
 Cycles LoadStoreUnit::send_requests(const op::LaneAccess& access, Cycles now) {
   batch_.kind = access.kind;
   batch_.count = 0;
+  batch_.interval = 1;
   int sectors = 0;
   for_each_bit(access.mask, [&](int lane) {
     const GlobalAddress address = (*access.addresses)[lane];
@@ -74,7 +75,7 @@ Cycles LoadStoreUnit::send_requests(const op::LaneAccess& access, Cycles now) {
     while (index >= 0 && batch_.requests[index].line != address >> kLineShift) --index;
     if (index < 0) {
       index = batch_.count++;
-      batch_.requests[index] = {.line = address >> kLineShift, .departs = static_cast<float>(index)};
+      batch_.requests[index] = {.line = address >> kLineShift};
     }
     std::uint8_t& mask = batch_.requests[index].sectors;
     sectors += count_sectors(sectors_of(address, access.bytes) & ~mask);

@@ -24,6 +24,35 @@ class RequestStream {
 
   [[nodiscard]] bool done() const { return run_ == layout_->runs.data() + layout_->runs.size(); }
 
+  struct Taken {
+    int pieces;
+    int sectors;
+  };
+  // Cuts up to `most` pieces, and makes the batch of those that are no fill.
+  Taken take(RequestBatch& batch, int most) {
+    Taken taken{};
+    int count = 0;
+    while (taken.pieces < most && !done()) {
+      if (whole_rows_) {
+        const auto rows = static_cast<int>(std::min<std::int64_t>(rows_left_, most - taken.pieces));
+        const std::uint8_t sectors = sectors_of(global_row_, row_end_);
+        const std::int64_t first = global_row_ >> kLineShift;
+        const std::int64_t step = run_->stride >> kLineShift;
+        for (int row = 0; row < rows; ++row) batch.requests[count++] = {first + row * step, sectors};
+        taken.pieces += rows;
+        taken.sectors += rows * count_sectors(sectors);
+        skip_rows(rows);
+        continue;
+      }
+      const Piece piece = next();
+      ++taken.pieces;
+      taken.sectors += count_sectors(piece.request.sectors);
+      if (!piece.outside) batch.requests[count++] = piece.request;
+    }
+    batch.count = count;
+    return taken;
+  }
+
   Piece next() {
     constexpr Bytes kInLine = kLineBytes - 1;
     constexpr Bytes kInSector = kSectorBytes - 1;
@@ -38,10 +67,14 @@ class RequestStream {
       size = std::min({inside_end_ - column_, shared_room, kLineBytes - (address & kInLine)});
       const bool partial = (address & kInSector) != 0 || size < kSectorBytes;
       size = partial ? SharedTile::kChunkBytes : size & ~kInSector;
-      piece = {{.line = address >> kLineShift, .sectors = sectors_of(address, size), .partial = partial}, false};
+      piece = {{.line = address >> kLineShift,
+                .sectors = sectors_of(address, size),
+                .continues = column_ > run_->lead && (address & kInLine) != 0,
+                .partial = partial},
+               false};
     }
     column_ += size;
-    if (column_ >= row_end_) next_row();
+    if (column_ >= row_end_) skip_rows(1);
     return piece;
   }
 
@@ -55,21 +88,27 @@ class RequestStream {
     inside_end_ = run_->lead + round_up(run_->inside, SharedTile::kChunkBytes);
     row_end_ = with_fill_ ? layout_->row_bytes : inside_end_;
     column_ = with_fill_ ? 0 : run_->lead;
+    const Bytes pitch = layout_->tile.pitch;
+    whole_rows_ = run_->inside == layout_->row_bytes && ((global_row_ | row_end_) & (kSectorBytes - 1)) == 0 &&
+                  run_->stride % kLineBytes == 0 && global_row_ % kLineBytes + row_end_ <= kLineBytes &&
+                  kLineBytes % pitch == 0 && shared_row_ % pitch == 0;
   }
 
-  void next_row() {
-    if (--rows_left_ == 0) {
+  void skip_rows(std::int64_t rows) {
+    rows_left_ -= rows;
+    if (rows_left_ == 0) {
       ++run_;
       return enter_run();
     }
-    global_row_ += run_->stride;
-    shared_row_ += layout_->tile.pitch;
+    global_row_ += rows * run_->stride;
+    shared_row_ += rows * layout_->tile.pitch;
     column_ = with_fill_ ? 0 : run_->lead;
   }
 
   const CopyLayout* layout_ = nullptr;
   const RowRun* run_ = nullptr;
   bool with_fill_ = false;
+  bool whole_rows_ = false;  // each row of the run is one request for the same sectors
   std::int64_t rows_left_ = 0;
   GlobalAddress global_row_ = 0;  // where column 0 would be
   std::int64_t shared_row_ = 0;

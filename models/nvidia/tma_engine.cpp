@@ -22,7 +22,8 @@ void TmaEngine::begin(TmaJob& job) {
   const AccessKind write = job.reduces ? AccessKind::kReduce : AccessKind::kWrite;
   batch_.kind = job.direction == Direction::kStore ? write : AccessKind::kRead;
   batch_.returns_data = job.direction == Direction::kLoad;
-  batch_.multicast = job.multicast;
+  batch_.targets = job.targets;
+  batch_.interval = config_.request_cycles;
   batch_.promotion = job.promotion;
   batch_.eviction = job.eviction;
 }
@@ -37,7 +38,8 @@ TmaJob* TmaEngine::step() {
   }
   if (job.direction != Direction::kPeer && !stream_.done()) return nullptr;
   job.finished += job.latency;
-  free_at_ = next_step_ + config_.copy_setup;
+  free_at_ = std::max(
+      next_step_, job.started + (batch_.kind == AccessKind::kRead ? config_.load_interval : config_.store_interval));
   next_step_ = kNever;
   queue_.pop_front();
   if (!queue_.empty()) begin(*queue_.front());
@@ -60,17 +62,8 @@ void TmaEngine::send(TmaJob& job, Cycles now) {
 // Each of these returns when the engine can take its next step.
 Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
   const auto most = static_cast<int>(std::min(config_.batch, config_.requests_in_flight));
-  const auto interval = static_cast<float>(config_.request_cycles);
-  int pieces = 0;
-  int sectors = 0;
-  int count = 0;
-  for (; pieces < most && !stream_.done(); ++pieces) {
-    RequestStream::Piece piece = stream_.next();
-    sectors += count_sectors(piece.request.sectors);
-    piece.request.departs = static_cast<float>(pieces) * interval;
-    if (!piece.outside) batch_.requests[count++] = piece.request;
-  }
-  batch_.count = count;
+  const auto [pieces, sectors] = stream_.take(batch_, most);
+  const int count = batch_.count;
   send(job, now);
   const Cycles generated = generator_.book(now, pieces * config_.request_cycles);
   if (job.direction == Direction::kLoad) {
@@ -91,12 +84,9 @@ Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
 }
 
 Cycles TmaEngine::write_batch(TmaJob& job, Cycles now) {
+  stream_.take(batch_, static_cast<int>(config_.batch));
   int flits = 0;
-  for (batch_.count = 0; batch_.count < config_.batch && !stream_.done();) {
-    const LineRequest& request = batch_.requests[batch_.count++] = stream_.next().request;
-    // A flit more carries a store's byte mask or a reduction's operation; half a sector shares it with the latter.
-    flits += count_sectors(request.sectors) + (request.partial != job.reduces ? 1 : 0);
-  }
+  for (int index = 0; index < batch_.count; ++index) flits += count_flits(batch_.requests[index], batch_.kind);
   send(job, now);
   const Cycles sent = std::max(generator_.book(now, flits * config_.store_sector_cycles), batch_.more_at);
   job.finished = sent + config_.store_latency;

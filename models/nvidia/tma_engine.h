@@ -18,7 +18,7 @@ struct TmaJob {
   CopyLayout layout;
   Direction direction = Direction::kLoad;
   bool reduces = false;
-  bool multicast = false;
+  int targets = 0;  // of a multicast
   Bytes promotion = 0;
   EvictionHint eviction = EvictionHint::kNormal;
   Cycles ready = 0;    // its descriptor is at hand

@@ -61,15 +61,13 @@ class Resolver {
       if (builtin.name == name + std::string(kExtension)) return {"built-in " + name, std::string(builtin.text)};
     }
     const std::string path = resolve_path(name, named_at.file);
-    const auto given = source_.texts.find(path);
-    if (given == source_.texts.end() && name.find_first_of("./") == std::string::npos &&
-        !std::filesystem::exists(path)) {
+    if (name.find_first_of("./") == std::string::npos && !file_exists(path)) {
       const auto machines = builtin_machines();
       const std::vector<std::string_view> known(machines.begin(), machines.end());
       throw InputError(named_at, fmt::format("unknown machine '{}'; {}", name, suggest_name(known, name)));
     }
     config_.files_read.push_back(path);
-    return {path, given != source_.texts.end() ? given->second : read_file(path, kLargestConfig, named_at)};
+    return {path, read_file(path, kLargestConfig, named_at)};
   }
 
   Place add_file(const std::string& name, const Place& named_at) {

@@ -10,8 +10,6 @@ namespace tmasim {
 struct ConfigSource {
   std::string name = "h100";  // a built-in machine, or a file
   Settings overrides{};       // by dotted key
-  // The contents of files, by the path that `files_read` would give, to use in place of the file system's.
-  std::map<std::string, std::string> texts{};
 };
 
 struct Config {

@@ -9,9 +9,9 @@ void WorkEstimate::add(NodeId id) {
       !counted_.back().insert(id).second)
     return;
   for (int index = 0; index < node.operand_count(); ++index) add(node.parts[index]);
-  if (node.op == kBarrierIndex) return;
-  constexpr std::uint32_t kSwizzleOperators = 3;
-  work_.operators += node.op == kSwizzle ? kSwizzleOperators : 1;
+  // Per-lane arithmetic overlaps the access before it, and is part of the cost of issuing one.
+  if (node.op == kBarrierIndex || node.per_lane) return;
+  ++work_.operators;
   if (node.op != kDivide && node.op != kRemainder && node.op != kCeilDivide) return;
   const Node& divisor = nodes_[node.parts[1]];
   if (divisor.op != kConstant || !std::has_single_bit(static_cast<std::uint64_t>(divisor.value))) ++work_.divisions;
