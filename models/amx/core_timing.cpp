@@ -52,6 +52,12 @@ void declare_stores(const ParameterSection& section, StoreCosts& store) {
 
 }  // namespace
 
+std::int64_t count_split_rows(const Rows& rows) {
+  std::int64_t split = 0;
+  for (std::int64_t row = 0; row < rows.count; ++row) split += lines_of(rows, row).split() ? 1 : 0;
+  return split;
+}
+
 void CoreConfig::declare(const ParameterSection& root) {
   l1.declare(root.section("l1"), 16 * kMiB);
   l2.declare(root.section("l2"), kGiB);

@@ -51,6 +51,9 @@ struct CoreConfig {
   void declare(const ParameterSection& root);
 };
 
+// Those that straddle two cache lines.
+std::int64_t count_split_rows(const Rows& rows);
+
 class CoreTiming {
  public:
   CoreTiming(const CoreConfig& config, intel::LastLevel& last_level);

@@ -12,14 +12,6 @@ void clear_rows(ByteBlock& tile, std::int64_t first) {
   tile.set_known(first * kRowBytes, kTileBytes - first * kRowBytes, true);
 }
 
-std::int64_t count_split_rows(const Rows& rows) {
-  std::int64_t split = 0;
-  for (std::int64_t row = 0; row < rows.count; ++row) {
-    split += rows.address_of(row) % CacheConfig::kLineBytes + rows.bytes > CacheConfig::kLineBytes ? 1 : 0;
-  }
-  return split;
-}
-
 }  // namespace
 
 TileUnit::TileUnit(const CoreConfig& config, CoreTiming& timing, intel::ThreadContext& context)

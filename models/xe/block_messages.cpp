@@ -80,6 +80,10 @@ MessageTime MessageUnit::send_block(const BlockMessage& message, CacheHints hint
   return time;
 }
 
+void MessageUnit::check_width(Bytes width) {
+  if (width < kNarrowestSurface) context_.warn(rules::kIllegalSurface, [&] { return narrow_surface(width); });
+}
+
 void MessageUnit::forget_skipped(const Message& message, const RegisterSpan& registers, Bytes size) const {
   const bool skipped = message.transfer == Transfer::kLoad && !context_.run.moves_bytes;
   if (skipped && message.registers.held == nullptr) registers.bytes->set_known(registers.offset, size, false);
@@ -87,6 +91,7 @@ void MessageUnit::forget_skipped(const Message& message, const RegisterSpan& reg
 
 void MessageUnit::run(const BlockMessage& message) {
   check_surface(context_.kernel(), message.surface, message.shape.element_bytes);
+  check_width(message.surface.width);
   check_shape(message.transfer, message.shape, config_.blocks);
   check_position(message.x, message.y, message.shape.element_bytes);
   const RegisterSpan registers = claim(message, RegisterImage(message.shape).bytes());
@@ -133,6 +138,7 @@ void MessageUnit::advise(const TileCopy& tile, const std::vector<TilePiece>& pie
 
 void MessageUnit::run(const TileCopy& tile) {
   check_tile(context_.kernel(), tile, config_.blocks);
+  check_width(tile.dims[0] * tile.slice.element_bytes);
   const std::vector<TilePiece> pieces = split_slice(tile.transfer, tile.slice, config_.blocks);
   advise(tile, pieces);
   const CacheHints hints = hints_for(tile, Space::kGlobal);

@@ -25,11 +25,11 @@ std::string_view kind_of(Transfer transfer, BlockMode mode) {
   throw Fault(rules::kIllegalMessage, std::move(message), std::move(help));
 }
 
-void require_range(std::string_view field, std::int64_t value, std::string_view unit, std::int64_t least) {
-  if (value >= least && value <= kLargestExtent) return;
+void require_range(std::string_view field, std::int64_t value, std::string_view unit) {
+  if (value >= 1 && value <= kLargestExtent) return;
   throw Fault(rules::kIllegalSurface,
-              fmt::format("the surface's {} is {} {}; it must be {} to {}", field, value, unit, least, kLargestExtent),
-              value < least ? "pad the tensor, or move it with gathers and scatters" : "describe the tensor in parts");
+              fmt::format("the surface's {} is {} {}; it must be 1 to {}", field, value, unit, kLargestExtent),
+              value < 1 ? "" : "describe the tensor in parts");
 }
 
 void require_multiple(std::string_view field, Bytes value, Bytes step) {
@@ -143,16 +143,22 @@ void check_surface(const Kernel& kernel, const Surface& surface, Bytes element_b
                             kernel.describe_address(Space::kGlobal, surface.base), past, base_alignment),
                 fmt::format("move the base back by {} bytes, and add them to the width and to x", past));
   }
-  require_range("width", surface.width, "bytes", kWidestRow);
+  require_range("width", surface.width, "bytes");
   require_multiple("width", surface.width, std::max(kWordBytes, element_bytes));
-  require_range("height", surface.height, "rows", 1);
+  require_range("height", surface.height, "rows");
   if (surface.pitch < surface.width) {
     throw Fault(rules::kIllegalSurface,
                 fmt::format("the surface's width of {} bytes exceeds its pitch of {}", surface.width, surface.pitch),
                 fmt::format("both count bytes: make the pitch at least {}", round_up(surface.width, 16)));
   }
-  require_range("pitch", surface.pitch, "bytes", kWidestRow);
+  require_range("pitch", surface.pitch, "bytes");
   require_multiple("pitch", surface.pitch, 16);
+}
+
+Finding narrow_surface(Bytes width) {
+  return {&rules::kIllegalSurface,
+          fmt::format("the surface's width is {} bytes; it must be at least {}", width, kNarrowestSurface),
+          "pad the tensor's rows, or move it with gathers and scatters"};
 }
 
 void check_position(std::int64_t x, std::int64_t y, Bytes element_bytes) {

@@ -35,6 +35,9 @@ std::optional<std::string> shape_problem(Transfer transfer, const BlockShape& sh
 
 void check_shape(Transfer transfer, const BlockShape& shape, const BlockRules& rules);
 void check_surface(const Kernel& kernel, const Surface& surface, Bytes element_bytes, Bytes base_alignment = 64);
+// check_surface leaves this rule to its caller: compilers' tests often break it, so the run goes on after the error.
+constexpr Bytes kNarrowestSurface = 64;
+Finding narrow_surface(Bytes width);
 void check_position(std::int64_t x, std::int64_t y, Bytes element_bytes);
 void check_message(const LinearMessage& message);
 void check_message(const LaneMessage& message);

@@ -25,6 +25,7 @@ class MessageUnit : public intel::ThreadUnit {
   void load_block(const BlockMessage& message, const Clip& part, const Buffer* buffer, ByteBlock& image, Bytes offset);
   MessageTime send_piece(const TileCopy& tile, BlockMessage message, const TilePiece& piece, CacheHints hints,
                          const RegisterSpan& slice);
+  void check_width(Bytes width);
   void forget_skipped(const Message& message, const RegisterSpan& registers, Bytes size) const;
   void advise(const TileCopy& tile, const std::vector<TilePiece>& pieces);
 
