@@ -9,7 +9,7 @@ cores: 56
 
 thread:  # estimates, for a core that issues six instructions a cycle
   instruction: 0.17
-  division: 4
+  division: 1  # by a constant, which becomes a multiply
   barrier: 300
 
 tiles:

@@ -1,7 +1,43 @@
-#include "sim/explain/subject.h"
+#include "sim/explain/intel_subjects.h"
+
+#include <fmt/core.h>
+
+#include "sim/trace/trace_kernel.h"
 
 namespace tmasim::explain {
 
-std::span<const Subject> intel_subjects() { return {}; }
+void name_buffer(LoneStatement& asked, std::string_view key) {
+  const auto operand = std::ranges::find(asked.statement.operands, key, &trace::Operand::key);
+  if (operand == asked.statement.operands.end()) return;
+  trace::Expression* leftmost = &operand->value;
+  while (leftmost->kind == trace::Expression::Kind::kOperator) leftmost = leftmost->parts.data();
+  if (leftmost->kind == trace::Expression::Kind::kName) *leftmost = asked.number(0);
+}
+
+const Kernel& empty_kernel() {
+  static const SourceMap sources;
+  static const trace::TraceKernel kernel(sources);
+  return kernel;
+}
+
+Explanation refusal(const Fault& fault) {
+  const Finding finding = fault.at({});
+  return {false, "Illegal: " + finding.message, {{"Rule", {{"name", std::string(finding.rule->name)}}, finding.help}}};
+}
+
+void shorten(Picture& picture, std::int64_t lines) {
+  const std::int64_t more = std::ssize(picture.rows) - lines;
+  if (more <= 0) return;
+  picture.rows.erase(picture.rows.begin() + lines, picture.rows.end());
+  picture.legend.push_back(fmt::format("{} more lines follow; --lines shows them", more));
+}
+
+std::span<const Subject> intel_subjects() {
+  static constexpr std::array kSubjects{Subject{"xe.load2d", "pvc", explain_xe_block},
+                                        Subject{"xe.store2d", "pvc", explain_xe_block},
+                                        Subject{"amx.load", "sapphire-rapids", explain_amx_move},
+                                        Subject{"amx.store", "sapphire-rapids", explain_amx_move}};
+  return kSubjects;
+}
 
 }  // namespace tmasim::explain

@@ -51,13 +51,11 @@ struct BlockOp {
     if (slice.count < 1 || slice.count > xe::kLargestTile || bytes_of(descriptor) * slice.count > xe::kLargestTile) {
       not_modelled(fmt::format("a tile of more than {} bytes, or of none, is not modelled", xe::kLargestTile));
     }
-    if (rank > 2 && slice.count > 1) not_modelled("array_length is modelled only for descriptors of rank 1 or 2");
   }
 
   [[nodiscard]] xe::BlockMode mode() const {
     const Integers& permutation = op.attribute("transpose").integers;
     const bool transposed = rank > 1 && !std::ranges::is_sorted(permutation);
-    if (transposed && rank > 2) not_modelled("transpose is modelled only for descriptors of rank 2");
     if (transposed && op.has("packed"))
       throw Fault(rules::kIllegalMessage, "a load cannot be both transposed and packed", "drop one");
     if (transposed) return xe::BlockMode::kTranspose;
@@ -99,22 +97,16 @@ xe::TileCopy tile_of(const BlockOp& block, const View& view, const Box& box) {
   return tile;
 }
 
-// Calls copy(offset in the whole tile, offset in the part, bytes) for the part's runs.
+// Calls copy(offset in the whole tile, offset in the part, bytes) for the part's runs. Only a prefetch has more than
+// two dimensions.
 template <class Copy>
-void for_each_run(const BlockOp& block, const xe::TileCopy& part, const Box& box, Copy&& copy) {
-  const xe::BlockShape& shape = part.slice;
-  const std::int64_t run = shape.mode == xe::BlockMode::kPlain ? shape.width : 1;
-  const auto outer = std::span(block.descriptor.shape).first(block.rank - 2);
-  for (std::int64_t index = 0; index < xe::slice_count(part); ++index) {
-    Indices place = unflatten(index, span_of(box.sizes).first(outer.size()));
-    std::ranges::transform(place, box.start, place.begin(), std::plus());
-    const Bytes whole = flatten(place, outer) * xe::slice_bytes(block.slice);
-    for (std::int64_t y = 0; y < shape.height; ++y) {
-      for (std::int64_t x = 0; x < shape.width * shape.count; x += run) {
-        const std::int64_t column = x / shape.width * block.slice.width + box.start.back() + x % shape.width;
-        copy(whole + xe::dense_offset(block.slice, box.start[block.rank - 2] + y, column),
-             index * xe::slice_bytes(shape) + xe::dense_offset(shape, y, x), run * shape.element_bytes);
-      }
+void for_each_run(const BlockOp& block, const xe::BlockShape& part, const Box& box, Copy&& copy) {
+  const std::int64_t run = part.mode == xe::BlockMode::kPlain ? part.width : 1;
+  for (std::int64_t y = 0; y < part.height; ++y) {
+    for (std::int64_t x = 0; x < part.width * part.count; x += run) {
+      const std::int64_t column = x / part.width * block.slice.width + box.start[1] + x % part.width;
+      copy(xe::dense_offset(block.slice, box.start[0] + y, column), xe::dense_offset(part, y, x),
+           run * part.element_bytes);
     }
   }
 }
@@ -125,16 +117,16 @@ Task move_tile(Thread& thread, const BlockOp& block, const View& view, ByteBlock
     auto& tile = std::get<xe::TileCopy>(instruction);
     const bool whole = std::ranges::equal(box.sizes, block.descriptor.shape);
     const bool copies = !whole && thread.kernel.tracks_bytes && tile.slice.height % xe::packed_rows(tile.slice) == 0;
-    ByteBlock part(copies ? xe::slice_count(tile) * xe::slice_bytes(tile.slice) : 0);
+    ByteBlock part(copies ? xe::slice_bytes(tile.slice) : 0);
     tile.registers = {0, whole ? &bytes : &part};
     if (copies && block.transfer == xe::Transfer::kStore) {
-      for_each_run(block, tile, box,
+      for_each_run(block, tile.slice, box,
                    [&](Bytes in_tile, Bytes in_part, Bytes size) { part.copy_from(in_part, bytes, in_tile, size); });
     }
     co_await thread.issue(block.op, op::Intel{&instruction});
     ready = std::max(ready, thread.result().ready);
     if (copies && block.transfer == xe::Transfer::kLoad) {
-      for_each_run(block, tile, box,
+      for_each_run(block, tile.slice, box,
                    [&](Bytes in_tile, Bytes in_part, Bytes size) { bytes.copy_from(in_tile, part, in_part, size); });
     }
   }
@@ -236,7 +228,7 @@ void check_lane_level(const Thread& thread, const BlockOp& block, const Type& ve
   if (slice.mode == xe::BlockMode::kVnni && slice.element_bytes > 2) xe::limits_of(block.transfer, slice, {});
   const Bytes unit = xe::packed_rows(slice) * slice.element_bytes;
   const bool padded = block.rank > 1 && xe::RegisterImage(slice).block_bytes() * slice.count != block.bytes();
-  if (block.rank > 2 || padded || bytes_of(vector) * xe::kSubgroupLanes != block.bytes() ||
+  if (padded || bytes_of(vector) * xe::kSubgroupLanes != block.bytes() ||
       bytes_of(block.descriptor) % (unit * xe::kSubgroupLanes) != 0) {
     throw Fault(rules::kIllegalMessage,
                 fmt::format("{} is not what each of 16 lanes gets of {}", vector.text, block.descriptor.text));

@@ -4,6 +4,9 @@
 #include <set>
 
 #include "models/xe/tile_lowering.h"
+#include "sim/explain/explain.h"
+#include "sim/files.h"
+#include "tests/support/files.h"
 #include "tests/support/run.h"
 
 namespace tmasim::test {
@@ -21,11 +24,15 @@ using xe::Transfer;
 constexpr xe::BlockRules kWidestRules{64, 1};
 
 std::string program(const std::string& body, int threads = 1) {
-  return fmt::format("global A size=256KiB fill=random(1)\nglobal N size=4KiB fill=iota\nshared S size=4KiB\n"
-                     "registers r size=64KiB fill=random(2)\nregisters n size=1KiB fill=iota\nwarp main count={} {{\n{}\n}}\n", threads, body);
+  return fmt::format(
+      "global A size=256KiB fill=random(1)\nglobal N size=4KiB fill=iota\nshared S size=4KiB\n"
+      "registers r size=64KiB fill=random(2)\nregisters n size=1KiB fill=iota\nwarp main count={} {{\n{}\n}}\n",
+      threads, body);
 }
 Report run_body(const std::string& body, int threads = 1) { return run_trace(program(body, threads), "pvc"); }
-std::string after(const std::string& body, const std::string& buffer, const std::string& chip = "pvc") { return final_bytes(program(body), buffer, chip); }
+std::string after(const std::string& body, const std::string& buffer, const std::string& chip = "pvc") {
+  return final_bytes(program(body), buffer, chip);
+}
 const std::string& initial_memory() {
   static const std::string bytes = after("", "A");
   return bytes;
@@ -46,7 +53,8 @@ std::vector<BlockShape> legal_shapes(Transfer transfer) {
   std::vector<BlockShape> shapes;
   for (const BlockMode mode : {BlockMode::kPlain, BlockMode::kTranspose, BlockMode::kVnni}) {
     for (const Bytes element : {1, 2, 4, 8}) {
-      if (mode != BlockMode::kPlain && (transfer != Transfer::kLoad || (mode == BlockMode::kVnni) != (element < 4))) continue;
+      if (mode != BlockMode::kPlain && (transfer != Transfer::kLoad || (mode == BlockMode::kVnni) != (element < 4)))
+        continue;
       for (std::int64_t index = 0; index < 66 * 34 * 5; ++index) {
         const BlockShape shape{element, index % 66, index / 66 % 34, index / (66 * 34), mode};
         if (!xe::shape_problem(transfer, shape, kWidestRules)) shapes.push_back(shape);
@@ -97,17 +105,21 @@ TEST(RegisterImage, EveryLegalShapeGivesEachElementItsOwnBytesAndItsOwnPlaceInAL
     for_each_element(shape, [&](const xe::BlockElement& element) {
       const Bytes offset = image.offset_of(element);
       const LanePlace place = image.lane_of(element);
-      distinct = distinct && offset % shape.element_bytes == 0 && offset / image.block_stride() == element.block &&
-                 !std::exchange(in_registers.at(offset), true) &&
-                 !std::exchange(in_lanes.at(place.lane).at(place.item * xe::packed_rows(shape) * shape.element_bytes + place.byte), true);
+      distinct =
+          distinct && offset % shape.element_bytes == 0 && offset / image.block_stride() == element.block &&
+          !std::exchange(in_registers.at(offset), true) &&
+          !std::exchange(
+              in_lanes.at(place.lane).at(place.item * xe::packed_rows(shape) * shape.element_bytes + place.byte), true);
     });
-    ASSERT_TRUE(distinct && image.bytes() <= 2048) << shape.element_bytes << ": " << shape.width << 'x' << shape.height << 'x' << shape.count;
+    ASSERT_TRUE(distinct && image.bytes() <= 2048)
+        << shape.element_bytes << ": " << shape.width << 'x' << shape.height << 'x' << shape.count;
   }
 }
 
 TEST(Shapes, AStoreMovesAtMost512Bytes) {
   Bytes largest = 0;
-  for (const BlockShape& shape : legal_shapes(Transfer::kStore)) largest = std::max(largest, RegisterImage(shape).bytes());
+  for (const BlockShape& shape : legal_shapes(Transfer::kStore))
+    largest = std::max(largest, RegisterImage(shape).bytes());
   EXPECT_EQ(largest, 512);
 }
 
@@ -119,8 +131,9 @@ struct Placed {
         y(*rc::gen::resize(100, rc::gen::inRange(-8, 22))) {}
 
   [[nodiscard]] std::string operands() const {
-    return fmt::format("base=A+64 dtype=u{} width=96 height=20 pitch=112 coords=[{}, {}] block=[{}, {}] count={} mode={}",
-                       8 * shape.element_bytes, x, y, shape.width, shape.height, shape.count, name_of(shape.mode));
+    return fmt::format(
+        "base=A+64 dtype=u{} width=96 height=20 pitch=112 coords=[{}, {}] block=[{}, {}] count={} mode={}",
+        8 * shape.element_bytes, x, y, shape.width, shape.height, shape.count, name_of(shape.mode));
   }
   // Calls visit(offset in memory, offset in registers) for the elements on the surface.
   template <class Visit>
@@ -128,7 +141,8 @@ struct Placed {
     for_each_element(shape, [&](const xe::BlockElement& element) {
       const Bytes column = (x + element.block * shape.width + element.x) * shape.element_bytes;
       const std::int64_t row = y + element.y;
-      if (column >= 0 && column < 96 && row >= 0 && row < 20) visit(64 + row * 112 + column, RegisterImage(shape).offset_of(element));
+      if (column >= 0 && column < 96 && row >= 0 && row < 20)
+        visit(64 + row * 112 + column, RegisterImage(shape).offset_of(element));
     });
   }
 
@@ -142,7 +156,8 @@ RC_GTEST_PROP(Blocks, ALoadGivesTheSurfacesElementsAndZeroForAllElse, ()) {
   const Placed load(shapes);
   const Bytes element = load.shape.element_bytes;
   std::string expected(RegisterImage(load.shape).bytes(), '\0');
-  load.for_each_inside([&](Bytes memory, Bytes image) { expected.replace(image, element, initial_memory(), memory, element); });
+  load.for_each_inside(
+      [&](Bytes memory, Bytes image) { expected.replace(image, element, initial_memory(), memory, element); });
   RC_ASSERT(after("xe.load2d dst=r " + load.operands(), "r", "bmg").substr(0, expected.size()) == expected);
 }
 
@@ -152,7 +167,8 @@ RC_GTEST_PROP(Blocks, AStoreWritesOnlyOnTheSurface, ()) {
   const Placed store(shapes);
   const Bytes element = store.shape.element_bytes;
   std::string expected = initial_memory();
-  store.for_each_inside([&](Bytes memory, Bytes image) { expected.replace(memory, element, registers, image, element); });
+  store.for_each_inside(
+      [&](Bytes memory, Bytes image) { expected.replace(memory, element, registers, image, element); });
   RC_ASSERT(after("xe.store2d src=r " + store.operands(), "A") == expected);
 }
 
@@ -167,8 +183,10 @@ TEST(Blocks, EachRestrictionIsNamedWithItsValue) {
     return first_error("xe.load2d dst=r " + surface + ' ' + block, chip);
   };
   const std::string block = "dtype=f16 coords=[0, 0] block=[16, 8]";
-  EXPECT_THAT(error("base=A+32 width=64 height=8 pitch=64", block), HasSubstr("illegal-surface: the surface's base, A + 32"));
-  EXPECT_THAT(error("base=A width=60 height=8 pitch=64", block), HasSubstr("width is 60 bytes; it must be at least 64"));
+  EXPECT_THAT(error("base=A+32 width=64 height=8 pitch=64", block),
+              HasSubstr("illegal-surface: the surface's base, A + 32"));
+  EXPECT_THAT(error("base=A width=60 height=8 pitch=64", block),
+              HasSubstr("width is 60 bytes; it must be at least 64"));
   EXPECT_THAT(error("base=A width=66 height=8 pitch=80", block), HasSubstr("66 bytes, which is not a multiple of 4"));
   EXPECT_THAT(error("base=A width=64 height=0 pitch=64", block), HasSubstr("height is 0 rows"));
   EXPECT_THAT(error("base=A width=64 height=8 pitch=72", block), HasSubstr("72 bytes, which is not a multiple of 16"));
@@ -190,7 +208,8 @@ constexpr std::array<Bytes, 4> kStrides{2, 144, 5776, 17360};
 
 // Calls visit(offset in memory, offset in the dense tile) for the elements inside the tensor, and returns the operands.
 template <class Visit>
-std::string gather(std::size_t rank, const std::array<std::int64_t, 4>& at, const std::array<std::int64_t, 4>& block, Visit&& visit) {
+std::string gather(std::size_t rank, const std::array<std::int64_t, 4>& at, const std::array<std::int64_t, 4>& block,
+                   Visit&& visit) {
   for (std::int64_t index = 0; index < block[0] * block[1] * block[2] * block[3]; ++index) {
     Bytes offset = 0;
     bool inside = true;
@@ -203,15 +222,19 @@ std::string gather(std::size_t rank, const std::array<std::int64_t, 4>& at, cons
   }
   const auto list = [&](const auto& values, std::size_t first) {
     std::string text;
-    for (std::size_t index = first; index < rank; ++index) text += fmt::format("{}{}", text.empty() ? '[' : ',', values[index]);
+    for (std::size_t index = first; index < rank; ++index)
+      text += fmt::format("{}{}", text.empty() ? '[' : ',', values[index]);
     return text + ']';
   };
-  return fmt::format("base=A dtype=f16 dims={} strides={} coords={} block={}", list(kDims, 0), list(kStrides, 1), list(at, 0), list(block, 0));
+  return fmt::format("base=A dtype=f16 dims={} strides={} coords={} block={}", list(kDims, 0), list(kStrides, 1),
+                     list(at, 0), list(block, 0));
 }
 
-bool load_matches_gather(std::size_t rank, const std::array<std::int64_t, 4>& at, const std::array<std::int64_t, 4>& block) {
+bool load_matches_gather(std::size_t rank, const std::array<std::int64_t, 4>& at,
+                         const std::array<std::int64_t, 4>& block) {
   std::string expected(2 * block[0] * block[1] * block[2] * block[3], '\0');
-  const std::string operands = gather(rank, at, block, [&](Bytes memory, Bytes tile) { expected.replace(tile, 2, initial_memory(), memory, 2); });
+  const std::string operands = gather(
+      rank, at, block, [&](Bytes memory, Bytes tile) { expected.replace(tile, 2, initial_memory(), memory, 2); });
   return after("xe.load dst=r " + operands, "r").substr(0, expected.size()) == expected;
 }
 
@@ -227,17 +250,21 @@ TEST(Tiles, AnOuterIndexOutOfRangeLoadsZerosAndNotTheNextSlice) {
 
 RC_GTEST_PROP(Tiles, AnyTileLoadsAndStoresAsAGatherAndAScatterWould, ()) {
   static const std::string registers = after("", "r");
-  const auto pick = [](int least, int end) { return std::int64_t{*rc::gen::resize(100, rc::gen::inRange(least, end))}; };
+  const auto pick = [](int least, int end) {
+    return std::int64_t{*rc::gen::resize(100, rc::gen::inRange(least, end))};
+  };
   const std::array at{2 * pick(0, 40), pick(-10, 45), pick(-1, 4), pick(-1, 5)};
   const std::array block{2 * pick(1, 45), pick(1, 45), pick(1, 3), pick(1, 3)};
   RC_ASSERT(load_matches_gather(4, at, block));
   std::string expected = initial_memory();
-  const std::string operands = gather(4, at, block, [&](Bytes memory, Bytes tile) { expected.replace(memory, 2, registers, tile, 2); });
+  const std::string operands =
+      gather(4, at, block, [&](Bytes memory, Bytes tile) { expected.replace(memory, 2, registers, tile, 2); });
   RC_ASSERT(after("xe.store src=r " + operands, "A") == expected);
 }
 
 TEST(Tiles, TheReportShowsHowATileIsSplit) {
-  const Report report = run_body("xe.load base=A dtype=f16 dims=[128, 64] strides=[256] coords=[0, 0] block=[80, 40] dst=r");
+  const Report report =
+      run_body("xe.load base=A dtype=f16 dims=[128, 64] strides=[256] coords=[0, 0] block=[80, 40] dst=r");
   ASSERT_THAT(rules_of(report, Severity::kWarning), ElementsAre("split-tile"));
   EXPECT_THAT(report.findings.front().message, HasSubstr("6 messages: 2 of 32x32, 1 of 16x32, 2 of 32x8, 1 of 16x8"));
   EXPECT_EQ(report.tma_copies, 6);
@@ -261,20 +288,24 @@ TEST(Lanes, NarrowElementsAreWidenedToAWord) {
 }
 
 TEST(Lanes, ABlockAndAScatterGoThroughSharedLocalMemory) {
-  const std::string body = "xe.load1d addr=N+400 dtype=u32 count=64 dst=r\nxe.scatter addr=S+(15-lane)*4 dtype=u32 src=r\n"
-                           "xe.load1d addr=S dtype=u64 count=8 dst=r\nxe.store1d addr=N dtype=u32 count=64 src=r";
+  const std::string body =
+      "xe.load1d addr=N+400 dtype=u32 count=64 dst=r\nxe.scatter addr=S+(15-lane)*4 dtype=u32 src=r\n"
+      "xe.load1d addr=S dtype=u64 count=8 dst=r\nxe.store1d addr=N dtype=u32 count=64 src=r";
   EXPECT_THAT(words(after(body, "N"), 14, 3), ElementsAre(101, 100, 116));
   EXPECT_THAT(first_error("xe.load1d addr=N dtype=u32 count=5 dst=r"), HasSubstr("illegal-message"));
 }
 
 TEST(Lanes, AtomicsActLaneByLaneAndReturnOldValues) {
-  const auto memory = [](const std::string& atomic) { return words(after("xe.atomic dtype=s32 " + atomic, "N"), 100, 2); };
+  const auto memory = [](const std::string& atomic) {
+    return words(after("xe.atomic dtype=s32 " + atomic, "N"), 100, 2);
+  };
   EXPECT_THAT(memory("op=inc addr=N+400"), ElementsAre(116, 101));
   EXPECT_THAT(memory("op=dec addr=N+400+lane%2*4"), ElementsAre(92, 93));
   EXPECT_THAT(memory("op=sub addr=N+400 src=n"), ElementsAre(-20, 101));
   EXPECT_THAT(memory("op=min addr=N+400+lane*4 src=n+64"), ElementsAre(16, 17));
   EXPECT_THAT(memory("op=cas addr=N+400 src=n+384"), ElementsAre(116, 101));
-  EXPECT_THAT(words(after("xe.atomic op=add dtype=u32 addr=N+400 src=n dst=r", "r"), 0, 4), ElementsAre(100, 100, 101, 103));
+  EXPECT_THAT(words(after("xe.atomic op=add dtype=u32 addr=N+400 src=n dst=r", "r"), 0, 4),
+              ElementsAre(100, 100, 101, 103));
 }
 
 TEST(SharedLocalMemory, SixteenBanksServeAWordEachInAPass) {
@@ -290,7 +321,9 @@ TEST(SharedLocalMemory, SixteenBanksServeAWordEachInAPass) {
 
 TEST(Threads, ABarrierOrdersThemAndAMissingArrivalIsADeadlock) {
   const auto errors = [](const std::string& between) {
-    return rules_of(run_body("xe.store1d addr=S+warp*64 dtype=u32 count=16 src=r\n" + between + "\nxe.load1d addr=S dtype=u32 count=32 dst=r", 2));
+    return rules_of(run_body("xe.store1d addr=S+warp*64 dtype=u32 count=16 src=r\n" + between +
+                                 "\nxe.load1d addr=S dtype=u32 count=32 dst=r",
+                             2));
   };
   EXPECT_THAT(errors(""), ElementsAre("shared-race"));
   EXPECT_THAT(errors("sync.cta"), IsEmpty());
@@ -298,9 +331,26 @@ TEST(Threads, ABarrierOrdersThemAndAMissingArrivalIsADeadlock) {
   EXPECT_THAT(errors("bar.sync id=3 warps=3"), ElementsAre("deadlock"));
 }
 
+TEST(Explain, DrawsTheRegisterImageAndTheLaneView) {
+  const explain::Explanation answer =
+      explain::explain({.text = "xe.load2d dtype=f16 block=[16, 16] count=2 coords=[0, -1]", .lines = 32});
+  ASSERT_TRUE(answer.legal);
+  EXPECT_EQ(answer.pictures[0].rows[21].label, "r10+32");
+  EXPECT_EQ(answer.pictures[0].rows[21].cells[3].text, "5,19");
+  EXPECT_EQ(answer.pictures[1].rows[21].cells[3].text, "5,19");
+  EXPECT_EQ(answer.pictures[0].rows[0].cells[0].kind, explain::Cell::Kind::kFill);
+  EXPECT_FALSE(explain::explain({"xe.store2d dtype=f16 block=[16, 16]"}).legal);
+}
+
+TEST(Examples, TheTileCopyMeetsItsExpectation) {
+  EXPECT_THAT(run_trace(read_file(source_path("traces/one_tile/xe.trace")), "pvc").findings, IsEmpty());
+}
+
 const std::string kLoad = "xe.load2d base=A dtype=u32 width=64 height=64 pitch=64 coords=[0, 0] block=[16, 8] dst=r ";
 
-std::int64_t cycles_of_load_after(const std::string& earlier) { return run_body(earlier + "\nregion load {\n" + kLoad + "\n}").regions.at("load"); }
+std::int64_t cycles_of_load_after(const std::string& earlier) {
+  return run_body(earlier + "\nregion load {\n" + kLoad + "\n}").regions.at("load");
+}
 
 TEST(Caches, HintsDecideWhichLevelServesTheNextLoad) {
   EXPECT_NEAR(cycles_of_load_after(kLoad), 45, 4);
@@ -308,7 +358,9 @@ TEST(Caches, HintsDecideWhichLevelServesTheNextLoad) {
   EXPECT_NEAR(cycles_of_load_after(kLoad + "\n" + kLoad + "l1=read_invalidate"), 440, 12);
   EXPECT_NEAR(cycles_of_load_after(kLoad + "\nxe.fence action=invalidate"), 440, 12);
   EXPECT_NEAR(cycles_of_load_after(kLoad + "l1=uncached l3=uncached"), 960, 12);
-  EXPECT_NEAR(cycles_of_load_after("xe.prefetch2d base=A dtype=u32 width=64 height=64 pitch=64 coords=[0, 0] block=[16, 8]"), 45, 4);
+  EXPECT_NEAR(
+      cycles_of_load_after("xe.prefetch2d base=A dtype=u32 width=64 height=64 pitch=64 coords=[0, 0] block=[16, 8]"),
+      45, 4);
 }
 
 TEST(Caches, AWriteBackStoreReachesDramOnlyThroughFences) {
@@ -319,13 +371,17 @@ TEST(Caches, AWriteBackStoreReachesDramOnlyThroughFences) {
 }
 
 TEST(Caches, APairThatTheHardwareLacksFallsBackToTheDefault) {
-  EXPECT_THAT(rules_of(run_body(kLoad + "l1=read_invalidate l3=uncached"), Severity::kWarning), ElementsAre("ignored-cache-hints"));
+  EXPECT_THAT(rules_of(run_body(kLoad + "l1=read_invalidate l3=uncached"), Severity::kWarning),
+              ElementsAre("ignored-cache-hints"));
   EXPECT_NEAR(cycles_of_load_after(kLoad + "l1=read_invalidate l3=uncached"), 45, 4);
 }
 
 TEST(Timing, AFullGridStreamsAtTheBandwidthOfDramAndSaysThatItIsUncalibrated) {
-  const Report report = run_trace("grid ctas=40\nglobal A size=40MiB\nregisters r size=8KiB\nwarp main count=16 {\nfor i in 0..32 {\n"
-                                  "xe.load2d base=A+cta*1MiB dtype=u8 width=1024 height=1024 pitch=1024 coords=[warp*64, i*32] block=[64, 32] dst=r+i%4*2KiB\n}\n}", "bmg");
+  const Report report = run_trace(
+      "grid ctas=40\nglobal A size=40MiB\nregisters r size=8KiB\nwarp main count=16 {\nfor i in 0..32 {\n"
+      "xe.load2d base=A+cta*1MiB dtype=u8 width=1024 height=1024 pitch=1024 coords=[warp*64, i*32] block=[64, 32] "
+      "dst=r+i%4*2KiB\n}\n}",
+      "bmg");
   EXPECT_NEAR(report.gigabytes_per_second(), 456, 5);
   EXPECT_THAT(report.caveat, HasSubstr("uncalibrated"));
 }
