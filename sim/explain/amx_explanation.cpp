@@ -57,7 +57,7 @@ Explanation explain_amx_move(LoneStatement& asked, const Chip& chip, const Quest
   static constexpr auto kHints = std::to_array<std::string_view>({"none", "t1"});
   const auto& cpu = chip_as<amx::Cpu>(chip, asked, "sapphire-rapids");
   const bool stores = asked.statement.head == "amx.store";
-  name_buffer(asked, stores ? "dst" : "src");
+  asked.drop_buffer_name(stores ? "dst" : "src");
   trace::Operands operands(asked.statement, kForm, asked.scope);
   const auto number = [&](std::string_view key, std::optional<std::int64_t> otherwise) {
     return operands.constant(key, -kLargest, kLargest, otherwise);
@@ -74,7 +74,7 @@ Explanation explain_amx_move(LoneStatement& asked, const Chip& chip, const Quest
     return refusal(fault);
   }
   std::int64_t lines_in_a_set = 0;
-  const Cycles interval = repeat_interval(cpu, empty_kernel(), move, rows, lines_in_a_set);
+  const Cycles interval = repeat_interval(cpu, LoneStatement::kernel(), move, rows, lines_in_a_set);
   const Section facts{
       "The move",
       {{"moves", fmt::format("{} rows of {} bytes{}", rows.count, rows.bytes, rows.overlap() ? ", which overlap" : "")},

@@ -75,6 +75,15 @@ void LoneStatement::supply(std::string_view key, trace::Expression value) {
     statement.operands.push_back({key, std::move(value)});
 }
 
+void LoneStatement::drop_buffer_name(std::string_view key) {
+  for (trace::Operand& operand : statement.operands) {
+    if (operand.key != key) continue;
+    trace::Expression* first = &operand.value;
+    while (first->kind == trace::Expression::Kind::kOperator) first = &first->parts.front();
+    if (first->kind == trace::Expression::Kind::kName) *first = number(0);
+  }
+}
+
 trace::Expression LoneStatement::number(std::int64_t value) const { return {.text = statement.text, .number = value}; }
 
 Explanation explain(const Question& question) {

@@ -2,23 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/trace/trace_kernel.h"
-
 namespace tmasim::explain {
-
-void name_buffer(LoneStatement& asked, std::string_view key) {
-  const auto operand = std::ranges::find(asked.statement.operands, key, &trace::Operand::key);
-  if (operand == asked.statement.operands.end()) return;
-  trace::Expression* leftmost = &operand->value;
-  while (leftmost->kind == trace::Expression::Kind::kOperator) leftmost = leftmost->parts.data();
-  if (leftmost->kind == trace::Expression::Kind::kName) *leftmost = asked.number(0);
-}
-
-const Kernel& empty_kernel() {
-  static const SourceMap sources;
-  static const trace::TraceKernel kernel(sources);
-  return kernel;
-}
 
 Explanation refusal(const Fault& fault) {
   const Finding finding = fault.at({});

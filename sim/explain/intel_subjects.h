@@ -19,10 +19,6 @@ const Family& chip_as(const Chip& chip, const LoneStatement& asked, std::string_
   return *family;
 }
 
-// If the operand starts with a buffer's name, as in a line from a trace, that name stands for address 0.
-void name_buffer(LoneStatement& asked, std::string_view key);
-const Kernel& empty_kernel();
-
 Explanation refusal(const Fault& fault);
 
 // Keeps the first `lines` rows, and says how many more there are.

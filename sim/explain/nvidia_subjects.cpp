@@ -11,17 +11,6 @@ using trace::Expression;
 const std::string kForm =
     std::string(trace::kMapForm.substr(trace::kMapForm.find(' ') + 1)) + " [coords=] [offsets=] [dst=]";
 
-// A line from a trace names the map and a buffer. Buffers are aligned, so 0 serves as the address of any.
-void drop_names(LoneStatement& asked) {
-  asked.statement.argument.reset();
-  for (trace::Operand& operand : asked.statement.operands) {
-    if (operand.key != "base") continue;
-    Expression* first = &operand.value;
-    while (first->kind == Expression::Kind::kOperator) first = &first->parts.front();
-    if (first->kind == Expression::Kind::kName) *first = asked.number(0);
-  }
-}
-
 // Unless the user says otherwise, the tensor is as large as the box, and dense.
 void supply_defaults(LoneStatement& asked, trace::Operands& operands) {
   asked.supply("base", asked.number(0));
@@ -46,7 +35,8 @@ int read_numbers(trace::Operands& operands, std::string_view key, std::span<std:
 }
 
 Explanation tensor_map(LoneStatement& asked, const Chip& chip, const Question& question) {
-  drop_names(asked);
+  asked.statement.argument.reset();  // a line from a trace names the map
+  asked.drop_buffer_name("base");
   trace::Operands operands(asked.statement, kForm, asked.scope);
   supply_defaults(asked, operands);
   const TensorMap map = trace::read_tensor_map(operands);

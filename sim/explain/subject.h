@@ -19,6 +19,10 @@ class LoneStatement {
   // Gives `key` that value, unless the user gave one.
   void supply(std::string_view key, trace::Expression value);
   [[nodiscard]] trace::Expression number(std::int64_t value) const;
+  // A line from a trace names a buffer in `key`. Buffers are aligned, so 0 serves as the address of any.
+  void drop_buffer_name(std::string_view key);
+  // It has no buffers.
+  static const Kernel& kernel() { return kNoKernel; }
 
  private:
   struct NoKernel : Kernel {

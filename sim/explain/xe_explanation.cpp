@@ -23,7 +23,7 @@ std::vector<std::int64_t> pair_of(trace::Operands& operands, std::string_view ke
 // Unless the user says otherwise, the surface is large enough to hold the blocks.
 xe::BlockMessage read_message(LoneStatement& asked) {
   constexpr Bytes kRoomy = kMiB;
-  name_buffer(asked, "base");
+  asked.drop_buffer_name("base");
   trace::Operands operands(asked.statement, kForm, asked.scope);
   const auto number = [&](std::string_view key, std::int64_t otherwise) {
     return operands.constant(key, -kLargest, kLargest, otherwise);
@@ -97,7 +97,7 @@ Explanation explain_xe_block(LoneStatement& asked, const Chip& chip, const Quest
   const xe::BlockShape& shape = message.shape;
   try {
     xe::check_shape(message.transfer, shape, rules);
-    xe::check_surface(empty_kernel(), message.surface, shape.element_bytes);
+    xe::check_surface(LoneStatement::kernel(), message.surface, shape.element_bytes);
     if (message.surface.width < xe::kNarrowestSurface) throw Fault(xe::narrow_surface(message.surface.width));
     xe::check_position(message.x, message.y, shape.element_bytes);
   } catch (const Fault& fault) {

@@ -151,7 +151,8 @@ void Thread::evaluate(const Op& op) {
 Task Thread::run(const Block& block, std::size_t first) {
   for (std::size_t index = first; index < block.ops.size(); ++index) {
     const Op& op = block.ops[index];
-    operation_.site = op.site;
+    operation_.site = op.site;  // for a fault
+    operation_.loops = loops;
     ++steps_;
     if (host != nullptr && host->hands_over(*this, block, index)) {
       co_await issue(op, op::Exit{});
