@@ -35,11 +35,13 @@ TmaUnit::TmaUnit(const sc_core::sc_module_name& name, const nvidia::Gpu& gpu, co
       features_(gpu.features),
       shared_bytes_(gpu.config.sm.shared_bytes),
       clock_(clock_period),
-      engine_("engine", config_, gpu.config.grid.peer_bytes_per_cycle) {
+      channels_{Channel("loads", config_), Channel("stores", config_)} {
   if (clock_period == sc_core::SC_ZERO_TIME) throw std::invalid_argument("a TMA's clock period must not be zero");
-  engine_.port.socket.bind(from_engine_);
-  from_engine_.register_b_transport(this, &TmaUnit::take_batch);
-  sc_core::sc_spawn([this] { run_engine(); }, "run_engine");
+  for (int index = 0; Channel & channel : channels_) {
+    channel.engine.port.socket.bind(channel.from_engine);
+    channel.from_engine.register_b_transport(this, &TmaUnit::take_batch, index++);
+    sc_core::sc_spawn([this, &channel] { run_engine(channel); });
+  }
 }
 
 void TmaUnit::require_tile_fits(const SharedTile& tile) const {
@@ -56,7 +58,7 @@ std::shared_ptr<Transfer> TmaUnit::issue(const TensorMap& map, const op::TensorC
   nvidia::shape_copy(map, copy, job.layout);
   require_tile_fits(job.layout.tile);
   nvidia::walk_box(map, copy, job.layout);
-  job.latency = config_.tensor_latency;
+  if (copy.direction == Direction::kLoad) job.latency = config_.tensor_latency;
   return enqueue(std::make_shared<Transfer>(std::move(job), nvidia::CopyFormat{map.type, map.oob_fill, copy.reduce}));
 }
 
@@ -76,11 +78,12 @@ std::shared_ptr<Transfer> TmaUnit::enqueue(std::shared_ptr<Transfer> transfer) {
     access_tile(*transfer, tlm::TLM_READ_COMMAND, tile);
     transfer->tile_to_rows(tile);
   }
-  while (engine_.full()) wait(queue_changed_);
+  Channel& channel = channels_[transfer->job_.direction == Direction::kLoad ? 0 : 1];
+  while (channel.engine.full()) wait(channel.queue_changed);
   transfer->job_.ready = clock_.now();
-  queued_.push_back(transfer);
-  engine_.submit(transfer->job_);
-  queue_changed_.notify();
+  channel.queued.push_back(transfer);
+  channel.engine.submit(transfer->job_);
+  channel.queue_changed.notify();
   return transfer;
 }
 
@@ -88,25 +91,25 @@ void TmaUnit::wait_until(Cycles time) {
   if (time > clock_.now()) wait(clock_.until(time));
 }
 
-void TmaUnit::run_engine() {
+void TmaUnit::run_engine(Channel& channel) {
   while (true) {
-    while (queued_.empty()) wait(queue_changed_);
-    wait_until(engine_.next_step());
-    if (engine_.step() == nullptr) continue;
-    sc_core::sc_spawn([this, transfer = queued_.front()] { conclude(*transfer); });
-    queued_.pop_front();
-    queue_changed_.notify();
+    while (channel.queued.empty()) wait(channel.queue_changed);
+    wait_until(channel.engine.next_step());
+    if (channel.engine.step() == nullptr) continue;
+    sc_core::sc_spawn([this, transfer = channel.queued.front()] { conclude(*transfer); });
+    channel.queued.pop_front();
+    channel.queue_changed.notify();
   }
 }
 
 // The engine wants an answer at once, but a target that calls wait() cannot give one. So couriers carry the requests,
 // and the engine is held back only while none of them is free.
-void TmaUnit::take_batch(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+void TmaUnit::take_batch(int channel, tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
   const auto& sent = *payload.get_extension<BatchExtension>();
   RequestBatch& batch = *sent.batch;
-  Transfer& transfer = *queued_.front();
-  for (const LineRequest& request : std::span(batch.requests).first(batch.count)) {
-    waiting_.push_back({&transfer, transfer.next_piece(request), sent.start + request.departs});
+  Transfer& transfer = *channels_[channel].queued.front();
+  for (int index = 0; index < batch.count; ++index) {
+    waiting_.push_back({&transfer, transfer.next_piece(batch.requests[index]), sent.start + index * batch.interval});
     ++transfer.unanswered_;
     if (!idle_couriers_.empty()) {
       idle_couriers_.back()->notify();

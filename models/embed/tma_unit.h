@@ -31,6 +31,15 @@ class TmaUnit : public sc_core::sc_module {
   std::shared_ptr<Transfer> issue(const op::BulkCopy& copy);
 
  private:
+  struct Channel : sc_core::sc_module {
+    Channel(const sc_core::sc_module_name& name, const nvidia::TmaConfig& config)
+        : sc_module(name), engine("engine", config, 1) {}
+
+    nvidia::TmaEngine engine;
+    tlm_utils::simple_target_socket_tagged<TmaUnit> from_engine{"from_engine"};
+    std::deque<std::shared_ptr<Transfer>> queued;
+    sc_core::sc_event queue_changed;
+  };
   struct Request {
     Transfer* transfer;
     Transfer::Piece piece;
@@ -39,8 +48,8 @@ class TmaUnit : public sc_core::sc_module {
 
   void require_tile_fits(const SharedTile& tile) const;
   std::shared_ptr<Transfer> enqueue(std::shared_ptr<Transfer> transfer);
-  void run_engine();
-  void take_batch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void run_engine(Channel& channel);
+  void take_batch(int channel, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void run_courier();
   void carry(const Request& request);
   void conclude(Transfer& transfer);
@@ -51,15 +60,12 @@ class TmaUnit : public sc_core::sc_module {
   nvidia::Features features_;
   Bytes shared_bytes_;
   Clock clock_;
-  nvidia::TmaEngine engine_;
-  tlm_utils::simple_target_socket<TmaUnit> from_engine_{"from_engine"};
+  std::array<Channel, 2> channels_;  // for loads, and for stores
 
-  std::deque<std::shared_ptr<Transfer>> queued_;
   std::deque<Request> waiting_;  // for a courier, which is a thread that carries one request at a time
   std::int64_t couriers_ = 0;
   std::vector<sc_core::sc_event*> idle_couriers_;
   std::set<std::int64_t> lines_being_reduced_;
-  sc_core::sc_event queue_changed_;
   sc_core::sc_event request_taken_;
   sc_core::sc_event line_released_;
 };
