@@ -1,64 +1,13 @@
 #include "sim/ptx/code.h"
 
 #include <algorithm>
-#include <unordered_map>
+
+#include "sim/ptx/assembler_model.h"
 
 namespace tmasim::ptx {
 namespace {
 
 bool ends_run(const Instruction& instruction) { return !instruction.is_lane_local() && instruction.needed; }
-
-template <class Visit>
-void for_each_dependency(const Instruction& instruction, Visit&& visit) {
-  instruction.for_each_input(visit);
-  for (const RegisterId reg : instruction.timed_sources) visit(reg);
-}
-
-// Each register that a load writes has an entry, which holds the time when the value arrives.
-std::uint32_t assign_scoreboard(Listing& listing) {
-  std::unordered_map<RegisterId, std::uint32_t> entries;
-  for (Instruction& instruction : listing.instructions) {
-    if (!instruction.loads()) continue;
-    instruction.for_each_result(
-        [&](RegisterId reg) { instruction.signals.push_back(entries.emplace(reg, entries.size()).first->second); });
-  }
-  for (Instruction& instruction : listing.instructions) {
-    for_each_dependency(instruction, [&](RegisterId reg) {
-      if (const auto entry = entries.find(reg); entry != entries.end()) instruction.awaits.push_back(entry->second);
-    });
-  }
-  return entries.size();
-}
-
-// The assembler interleaves a block's independent instructions. So each one's `chain` becomes what it adds to the
-// longest path through the block, and loads may pass arithmetic that they do not depend on.
-void schedule(std::span<Instruction> block) {
-  struct Produced {
-    float depth = 0;
-    bool after_load = false;
-  };
-  std::unordered_map<RegisterId, Produced> produced;
-  float longest = 0;
-  for (Instruction& instruction : block) {
-    Produced result;
-    for_each_dependency(instruction, [&](RegisterId reg) {
-      result.depth = std::max(result.depth, produced[reg].depth);
-      result.after_load |= produced[reg].after_load;
-    });
-    if (instruction.is_operation()) {
-      const auto* access = std::get_if<op::LaneAccess>(&instruction.action);
-      instruction.hoistable = instruction.loads() && access->ordering == op::Ordering::kPlain && !result.after_load;
-      result = {longest, instruction.loads()};
-    } else {
-      float& chain = instruction.arithmetic.cost.chain;
-      result.depth = (instruction.transfers_control() ? longest : result.depth) + chain;
-      result.after_load |= !instruction.awaits.empty();
-      chain = std::max(result.depth - longest, 0.0F);
-      longest += chain;
-    }
-    instruction.for_each_result([&](RegisterId reg) { produced[reg] = result; });
-  }
-}
 
 // Leaves `next` and the targets as indices of instructions.
 void add_runs(Listing& listing, const Block& block, std::vector<Run>& runs, std::vector<std::uint32_t>& run_at) {
@@ -68,8 +17,8 @@ void add_runs(Listing& listing, const Block& block, std::vector<Run>& runs, std:
   for (std::uint32_t index = block.begin; index < block.end; ++index) {
     Instruction& instruction = listing.instructions[index];
     if (run.cost.instructions == 0) run.site = instruction.site;
+    run.cost += instruction.arithmetic.cost;
     if (!instruction.is_operation()) {
-      run.cost += instruction.arithmetic.cost;
       run.awaits.insert(run.awaits.end(), instruction.awaits.begin(), instruction.awaits.end());
     }
     run.next = index + 1;
@@ -96,10 +45,9 @@ Code compile(Listing listing, Kernel& kernel, bool track_everything) {
   classify_buffers(listing, kernel, track_everything);
 
   Code code;
-  code.scoreboard_entries = assign_scoreboard(listing);
+  code.scoreboard_entries = assign_scoreboard(listing, serialises_products(listing, definitions));
   const std::vector<Block> blocks = order_blocks(listing);
-  for (const Block& block : blocks)
-    schedule(std::span(listing.instructions).subspan(block.begin, block.end - block.begin));
+  schedule(listing, blocks);
   allocate_registers(listing, blocks, needed);
 
   std::vector<std::uint32_t> run_at(listing.instructions.size() + 1);

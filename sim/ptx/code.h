@@ -7,7 +7,7 @@ namespace tmasim::ptx {
 
 struct Run {
   std::vector<Instruction> arithmetic;  // only what is needed
-  op::Compute cost;                     // of all of it, and of `last` unless that is an operation
+  op::Compute cost;                     // as the assembler would place it; the machine adds that of an operation
   std::vector<std::uint32_t> awaits;    // scoreboard entries
   Instruction last;                     // its targets are runs
   SiteId site = 0;                      // of its first instruction that takes time

@@ -42,9 +42,21 @@ Word float_to_integer(const Variant& v, Word a) {
 
 enum Adjustment : std::uint8_t { kNone, kToIntegral, kTiesAway };
 
+// Most conversions make every NaN the same, but these keep its leading bits.
+std::optional<Word> kept_nan(const Variant& v, Word a) {
+  constexpr Word kTf32Bits = 0xFFFFE000;
+  if (v.mode == kTiesAway) return a & kTf32Bits;
+  if (v.from.format == Format::kBfloat && v.type == kF32) return a << 16;
+  if (v.from != kF64 || v.type == kF64 || v.type.format != Format::kIeee || v.saturate) return std::nullopt;
+  const int fraction_bits = v.type == kF32 ? 23 : 10;
+  const Word quiet_nan = low_bits(v.type.bits - 1) & ~low_bits(fraction_bits - 1);
+  return a >> 63 << (v.type.bits - 1) | quiet_nan | (a & low_bits(52)) >> (52 - fraction_bits);
+}
+
 // Here .ftz concerns f32 alone.
 Word float_to_float(const Variant& v, Word a) {
   double value = decode(v.from, a, v.flush && v.from == kF32);
+  if (const auto nan = std::isnan(value) ? kept_nan(v, a) : std::nullopt) return *nan;
   if (v.mode == kToIntegral) value = std::nearbyint(value);
   if (v.mode == kTiesAway && std::isfinite(value) && value != 0) value = std::nextafter(value, 2 * value);
   Variant result = v;

@@ -7,16 +7,34 @@
 namespace tmasim::ptx {
 namespace {
 
-double sum(const Variant&, double a, double b) { return a + b; }
-double difference(const Variant&, double a, double b) { return a - b; }
-double product(const Variant&, double a, double b) { return a * b; }
-double quotient(const Variant&, double a, double b) { return a / b; }
-double fused(const Variant& v, double a, double b, double c) {
-  return v.type == kF32 ? std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c))
-                        : std::fma(a, b, c);
+// Of operands that are NaN, an H100 passes on the last. Only doubles keep its bits.
+template <class... Operands>
+double unless_nan(double result, Operands... operands) {
+  constexpr Word kQuiet = Word{1} << 51;
+  if (std::isnan(result))
+    ((result = std::isnan(operands) ? std::bit_cast<double>(std::bit_cast<Word>(operands) | kQuiet) : result), ...);
+  return result;
 }
-double magnitude(const Variant&, double a) { return std::abs(a); }
-double negation(const Variant&, double a) { return -a; }
+
+// An inexact sum gets an odd last bit, so that it cannot pass for a tie when it is rounded again.
+double sum_rounded_to_odd(double a, double b) {
+  const double total = a + b;
+  const double from_b = total - a;
+  const double error = (a - (total - from_b)) + (b - from_b);
+  const bool adjusts = std::isfinite(total) && error != 0 && std::bit_cast<Word>(total) % 2 == 0;
+  return adjusts ? std::nextafter(total, error * INFINITY) : total;
+}
+
+double sum(const Variant&, double a, double b) { return unless_nan(a + b, a, b); }
+double difference(const Variant&, double a, double b) { return unless_nan(a - b, a, b); }
+double product(const Variant&, double a, double b) { return unless_nan(a * b, a, b); }
+double quotient(const Variant&, double a, double b) { return unless_nan(a / b, b, a); }
+double fused(const Variant& v, double a, double b, double c) {
+  if (v.type == kF64) return unless_nan(std::fma(a, b, c), a, c, b);
+  return v.rounding == FE_TONEAREST ? sum_rounded_to_odd(a * b, c) : a * b + c;
+}
+double magnitude(const Variant&, double a) { return unless_nan(std::abs(a), a); }
+double negation(const Variant&, double a) { return unless_nan(-a, a); }
 double reciprocal(const Variant&, double a) { return 1 / a; }
 double root(const Variant&, double a) { return std::sqrt(a); }
 double reciprocal_root(const Variant&, double a) { return 1 / std::sqrt(a); }

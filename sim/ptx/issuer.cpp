@@ -17,6 +17,14 @@ LaneMask lanes_where(LaneMask lanes, Test&& test) {
   return passing;
 }
 
+// Lanes that ask for the same plain store, as CUTLASS's epilogues do, get one: ptxas issues it once for the warp.
+bool counts_each_time(const Action& action) {
+  const op::CopyOperands* copy = std::get_if<op::TensorCopy>(&action);
+  if (copy == nullptr) copy = std::get_if<op::BulkCopy>(&action);
+  return copy != nullptr &&
+         (copy->reduce || copy->direction == Direction::kLoad || copy->direction == Direction::kPeer);
+}
+
 }  // namespace
 
 void Issuer::refuse_unknown(SiteId origin, std::string_view role) const {
@@ -60,7 +68,7 @@ Issuer::Issued Issuer::issue(const Instruction& instruction, LaneMask lanes, Act
   }
   const int first = std::countr_zero(lanes);
   fill_operands(instruction, registers_, first, action);
-  return {instruction.opcode == Opcode::kCopy ? 1U << first : agreeing(instruction.sources, lanes)};
+  return {counts_each_time(action) ? 1U << first : agreeing(instruction.sources, lanes)};
 }
 
 void Issuer::complete(const Instruction& instruction, LaneMask lanes, const Operation& operation) {

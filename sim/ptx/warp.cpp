@@ -18,6 +18,9 @@ constexpr int kPollsBeforeYield = 64;
 // Lanes that have all polled in vain this often are taken to be blocked, so that a deadlock is reported as one.
 constexpr int kPollsBeforeBlocking = 20'000;
 
+// Less arithmetic than this is charged along with the next.
+constexpr float kLeastWorthAnOperation = 4;
+
 constexpr Rule kTrapRule{"trap", FindingKind::kFault, Severity::kError, Basis::kDocumented};
 constexpr op::Compute kSkippedOperation{1, {}, 0};
 
@@ -83,7 +86,9 @@ class CompiledWarp : public Warp {
   }
 
   bool issue(const Instruction& instruction) {
-    if (!(instruction.hoistable && operands_ready_ > now_) && flush()) return true;
+    const bool put_off =
+        operands_ready_ > now_ ? instruction.hoistable : owed_.instructions + owed_.chain < kLeastWorthAnOperation;
+    if (!put_off && flush()) return true;
     const auto [lanes, to_machine] = issuer_.issue(instruction, waiting_, operation_.action);
     issued_ = lanes;
     operation_.result = {};
