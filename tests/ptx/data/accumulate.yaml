@@ -1,0 +1,24 @@
+ptx: accumulate.ptx
+kernel: "k_accumulate"
+grid: [64, 256]
+block: 128
+cluster: 1
+shared_bytes: 2056
+registers: 8
+clock_mhz: 1990
+buffers:
+  A: {size: 33554432, fill: random(1)}
+  C: {size: 8388608, fill: random(1)}
+args:
+  - {base: A, dtype: s32, dims: [2048, 4096], strides: [8192], box: [32, 16], swizzle: 128B, l2_promotion: 128B, oob_fill: zero}
+  - 4096
+  - 2048
+  - 2048
+  - 1
+  - {base: C, dtype: s32, dims: [2048, 1024], strides: [8192], box: [32, 16], swizzle: 128B, l2_promotion: 128B, oob_fill: zero}
+  - 1024
+  - 2048
+  - 2048
+  - 1
+  - 0
+  - 0
