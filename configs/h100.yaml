@@ -1,115 +1,131 @@
+# NVIDIA H100 SXM 80 GB. `tmasim config h100` gives each key's unit and meaning; the comments here give its source:
+#   spec      NVIDIA's documents, or what the driver reports
+#   measured  read off a probe on the card
+#   fitted    to the recordings in tests/accuracy, with tools/calibrate
+#   assumed   nothing recorded depends on it
 name: h100
 family: nvidia
-clock_mhz: 1980
+clock_mhz: 1980                     # spec
 features: [tma, wgmma]
+
 grid:
-  gpcs: [16, 16, 16, 16, 16, 16, 18, 18]
-  max_cluster: 16
-  spare_sms: 8
-  first_gpc: 6
-  peer_latency: 45
-  peer_bytes_per_cycle: 32
+  gpcs: [16, 16, 16, 16, 16, 16, 18, 18]  # measured: %smid within clusters; the spare SMs' GPC is fitted
+  max_cluster: 16                   # spec
+  spare_sms: 8                      # measured
+  first_gpc: 6                      # measured
+  peer_latency: 45                  # fitted
+  peer_bytes_per_cycle: 32          # fitted
+
 sm:
-  max_threads: 2048
-  max_ctas: 32
-  max_cta_threads: 1024
-  registers: 65536
-  shared_bytes: 228KiB
-  shared_latency: 23
-  shared_accesses_in_flight: 8
-  global_accesses_in_flight: 16
-  global_latency: 110
-  load_sector_cycles: 0.5
-  barrier_wake: 50
+  max_threads: 2048                 # spec
+  max_ctas: 32                      # spec
+  max_cta_threads: 1024             # spec
+  registers: 65536                  # spec
+  shared_bytes: 228KiB              # spec
+  shared_latency: 23                # assumed
+  shared_accesses_in_flight: 8      # fitted
+  global_accesses_in_flight: 16     # assumed
+  global_latency: 145               # measured: an L2 hit takes 285 cycles in all
+  load_sector_cycles: 0.5           # assumed
+
 tma:
-  queue_depth: 64
-  batch: 16
-  requests_in_flight: 2048
-  descriptor_cache: 32
-  descriptor_miss: 35
-  load_interval: 36
-  store_interval: 30
-  credit_latency: 85
-  tensor_latency: 10
-  request_cycles: 1
-  fill_sector_cycles: 0.297
-  outside_latency: 140
-  store_sector_cycles: 1
-  store_latency: 14
+  queue_depth: 64                   # assumed
+  batch: 32                         # the simulator's own
+  requests_in_flight: 2048          # assumed: at least 1024
+  descriptor_cache: 32              # assumed
+  descriptor_miss: 35               # fitted
+  credit_latency: 34                # fitted
+  tensor_latency: 9                 # fitted
+  request_cycles: 1                 # measured
+  fill_sector_cycles: 0.299         # measured: one SM's loads peak at 107 B/cycle
+  outside_latency: 136              # fitted
+  store_sector_cycles: 1            # measured: one SM's stores run at 32 B/cycle
+  store_latency: 14                 # fitted
+
 link:
-  read_bytes_per_cycle: 513
-  write_bytes_per_cycle: 296
-  merged_share: 0.33
-  multicast_share: 0.1
-  read_backlog: 200
-  write_backlog: 24
-  merge_window: 100
-  wait_overlap: 0.7
+  read_bytes_per_cycle: 513         # fitted
+  write_bytes_per_cycle: 296        # fitted
+  merged_share: 0.33                # fitted
+  multicast_share: 0.1              # fitted
+  distance_spread: 12               # fitted
+  loaded_latency: 40                # fitted
+  read_backlog: 200                 # fitted
+  write_backlog: 24                 # fitted
+  merge_window: 100                 # fitted
+  wait_overlap: 0.7                 # fitted
+
 l2:
-  size: 50MiB
-  partitions: 2
-  slices: 80
-  interleave_bytes: 512
-  hit_latency: 133
-  distance_spread: 9
-  far_latency: 105
-  request_cycles: 1.05
-  same_line_cycles: 0.3
-  write_sector_cycles: 1
-  reduce_sector_cycles: 1
-  partial_write_cycles: 3
-  fill_merge_cycles: 3
-  fetch_bytes: 64
-  eviction_spread: 0.15
-  dirty_share: 0.6
-  write_backlog: 2000
+  size: 50MiB                       # spec
+  partitions: 2                     # spec
+  slices: 80                        # spec
+  interleave_bytes: 512             # fitted
+  hit_latency: 133                  # fitted
+  distance_spread: 9                # fitted
+  far_latency: 105                  # fitted
+  request_cycles: 1.05              # fitted
+  same_line_cycles: 0.5             # fitted
+  write_sector_cycles: 1            # assumed
+  reduce_sector_cycles: 1           # assumed
+  partial_write_cycles: 3           # fitted
+  fill_merge_cycles: 2              # fitted
+  fetch_bytes: 64                   # fitted
+  eviction_spread: 0.15             # fitted
+  dirty_share: 0.6                  # fitted
+  write_backlog: 2000               # fitted
+
 dram:
-  channels: 160
-  clock_mhz: 2619
-  bytes_per_clock: 8
-  efficiency: 0.93
-  write_efficiency: 0.88
-  page_bytes: 512
-  open_page_ns: 0
-  turnaround_ns: 0.7
-  latency_ns: 166
-  refresh_ns: 164
-  busy_pause_ns: 100
-  write_pause_ns: 600
-  refresh_share: 0.128
-  window_ns: 338
+  channels: 160                     # spec: five HBM3 stacks of 32 pseudo-channels
+  clock_mhz: 2619                   # spec
+  bytes_per_clock: 8                # spec: 32 bits, on both edges
+  efficiency: 0.92                  # fitted
+  write_efficiency: 0.92            # fitted
+  page_bytes: 512                   # fitted
+  open_page_ns: 0.05                # fitted
+  turnaround_ns: 1.2                # fitted
+  latency_ns: 170                   # fitted
+  refresh_ns: 175                   # fitted
+  busy_pause_ns: 250                # fitted
+  write_pause_ns: 1000              # fitted
+  refresh_share: 0.1                # fitted
+  window_ns: 335                    # fitted
+
 tensor_cores:
-  operations_per_cycle: 4096
-  operand_bytes_per_cycle: 128
-  latency: 55
-  queue_depth: 2
+  operations_per_cycle: 4096        # spec
+  operand_bytes_per_cycle: 128      # spec: 32 banks of 4 bytes
+  latency: 55                       # measured
+  queue_depth: 2                    # measured
+
+# A trace's statements, as nvcc compiles them for `tmasim export cuda`. All fitted: trust their sums, not the split.
 trace:
   issue:
     cta_start: 0
-    tensor_copy: 15
-    bulk_copy: 15
+    tensor_copy: 29
+    bulk_copy: 30
     commit: 9
     group_wait: 12
     arrive: 10
     expect: 13
     remote_arrive: 31
-    wait: 87
+    wait: 83
+    wake: 105
     cta_barrier: 20
     cluster_barrier: 180
     proxy_fence: 20
     memory_fence: 200
     map_edit: 20
     map_fence: 200
-    shared_access: 12
+    shared_access: 16
     global_access: 10
     matrix: 8
   scalar:
-    operation: 1.8
-    division: 12
-    branch: 42
-    loop_turn: 5
-    region: 20
+    operation: 1.4
+    division: 13
+    branch: 38
+    loop_turn: 2
+    region: 12
     delay: 33
+
+# Kernels that come as PTX. Measured with %clock probes, or fitted to Triton kernels under Nsight Compute.
 compiled:
   issue:
     cta_start: 600
@@ -121,6 +137,7 @@ compiled:
     expect: 13
     remote_arrive: 31
     wait: 30
+    wake: 50
     cta_barrier: 20
     cluster_barrier: 180
     proxy_fence: 20

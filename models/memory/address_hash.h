@@ -10,6 +10,10 @@ constexpr std::uint64_t scatter(std::uint64_t value) {
   return (value ^ value >> 32) * 0xD6E8FEB86659FD93ULL;
 }
 
+// Sixteen bits that look random along a stride, yet cover their range evenly over consecutive values, as an XOR hash
+// does.
+constexpr std::uint64_t spread(std::uint64_t value) { return value * 0x9E37 + (scatter(value >> 8) >> 48); }
+
 // Maps the low 16 bits of `bits` evenly onto [0, count).
 constexpr std::uint32_t pick(std::uint64_t bits, std::uint32_t count) {
   return static_cast<std::uint32_t>(bits & 0xFFFF) * count >> 16;

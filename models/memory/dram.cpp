@@ -1,7 +1,6 @@
 #include "models/memory/dram.h"
 
 #include <cmath>
-#include <utility>
 
 namespace tmasim {
 
@@ -28,16 +27,9 @@ Dram::Dram(const DramConfig& config, double core_mhz, Cycles far_latency)
 
 void Dram::sample_load(Cycles now) {
   constexpr Cycles kSamplePeriod = 64;
-  constexpr Cycles kMemory = 2048;
-  const double kept = std::max(0.0, 1 - (now - sampled_at_) / kMemory);
-  const auto update = [&](double& load, std::int64_t& sampled, std::int64_t sectors) {
-    load = load * kept +
-           static_cast<double>(sectors - std::exchange(sampled, sectors)) * sector_cycles_ / channel_count_ / kMemory;
-    return std::min(load, 1.0);
-  };
-  const double reads = update(read_load_, sampled_reads_, read_sectors_);
-  const double writes = update(write_load_, sampled_writes_, written_sectors_);
-  sampled_at_ = now;
+  const Cycles per_sector = sector_cycles_ / channel_count_;
+  const double reads = read_load_.sample(now, static_cast<double>(read_sectors_) * per_sector);
+  const double writes = write_load_.sample(now, static_cast<double>(written_sectors_) * per_sector);
   next_sample_ = now + kSamplePeriod;
   // Requests pile up behind a paused channel, and reads also wait while it drains a burst of writes.
   pause_ = (config_.refresh_ns + config_.busy_pause_ns * reads + config_.write_pause_ns * writes) * cycles_per_ns_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/memory/address_hash.h"
+#include "models/memory/load_meter.h"
 #include "models/memory/memory_config.h"
 #include "models/memory/request_batch.h"
 #include "models/memory/resource.h"
@@ -66,7 +67,7 @@ class Dram {
     double pause;  // as a share of the longest
   };
 
-  Resource& channel_of(std::int64_t page) { return channels_[pick(scatter(page) >> 48, channel_count_)]; }
+  Resource& channel_of(std::int64_t page) { return channels_[pick(spread(page), channel_count_)]; }
   void sample_load(Cycles now);
 
   DramConfig config_;
@@ -83,13 +84,9 @@ class Dram {
   std::int64_t read_sectors_ = 0;
   std::int64_t written_sectors_ = 0;
 
-  // The shares of the channels' time that reads and writes have lately taken.
-  double read_load_ = 0;
-  double write_load_ = 0;
-  Cycles sampled_at_ = 0;
+  LoadMeter read_load_;
+  LoadMeter write_load_;
   Cycles next_sample_ = 0;
-  std::int64_t sampled_reads_ = 0;
-  std::int64_t sampled_writes_ = 0;
 };
 
 }  // namespace tmasim

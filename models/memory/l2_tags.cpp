@@ -9,8 +9,8 @@ L2Tags::L2Tags(const L2Config& config, std::int64_t lines_in_use)
       shortest_stay_(static_cast<std::uint32_t>(capacity_ * (1 - config.eviction_spread))),
       stay_step_((capacity_ - shortest_stay_) / 128),
       taken_{4 * capacity_, 4 * capacity_} {
-  // Twice the records that can be live, so that the table itself seldom pushes one out.
-  const auto records = static_cast<std::uint64_t>(2 * std::min(lines_in_use + 64, config.size / kLineBytes));
+  // More records than can be live, so that the table itself seldom pushes one out.
+  const auto records = static_cast<std::uint64_t>(std::min(2 * lines_in_use + 128, config.size / kLineBytes * 5 / 4));
   const std::uint64_t buckets = std::bit_ceil(records) / kWays;
   bucket_bits_ = std::countr_zero(buckets);
   bucket_mask_ = buckets - 1;
@@ -23,7 +23,7 @@ L2Tags::L2Tags(const L2Config& config, std::int64_t lines_in_use)
   lines_ = static_cast<Line*>(std::align(kBucketBytes, buckets * kBucketBytes, start, space));
   // A large table is used at random, where small pages would cost a TLB miss for each request. This is only advice.
   if (constexpr std::size_t kHugePage = 2 * kMiB;
-      space > 4 * kHugePage && std::align(kHugePage, 1, start, space) != nullptr) {
+      space > 2 * kHugePage && std::align(kHugePage, 1, start, space) != nullptr) {
     madvise(start, space / kHugePage * kHugePage, MADV_HUGEPAGE);
   }
 }

@@ -17,7 +17,9 @@ class L2Tags {
     // The partition's count of lines taken in when this one came, in steps of 16; its low 4 bits hold the sectors.
     std::array<std::uint32_t, 2> held;
     std::uint32_t tag;
-    std::uint32_t state;  // when the last fetch ends (modulo 2^28 cycles) above the 4 dirty sectors
+    // In its top 28 bits: when its last fetch ends or, once it is written (the low bit), its number among the dirty
+    // lines.
+    std::uint32_t state;
   };
 
   // `lines_in_use` bounds how many distinct lines a run can touch.

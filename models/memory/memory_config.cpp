@@ -18,6 +18,10 @@ void declare_link(const ParameterSection& keys, LinkConfig& link) {
            "the link time of a read that joins another SM's, against its own transfer", kShare);
   keys.add("multicast_share", &link.multicast_share, "share",
            "the link time that each further target adds to a multicast", kShare);
+  keys.cycles("distance_spread", &link.distance_spread,
+              "how far a GPC's latency to L2 lies above or below the average");
+  keys.cycles("loaded_latency", &link.loaded_latency,
+              "what a fully loaded link adds to a read, before its queue grows");
   keys.cycles("read_backlog", &link.read_backlog, "queued reads beyond which a link stalls its SMs");
   keys.cycles("write_backlog", &link.write_backlog, "queued writes beyond which a link stalls its SMs");
   keys.cycles("merge_window", &link.merge_window,

@@ -11,6 +11,8 @@ struct LinkConfig {
   double write_bytes_per_cycle = 0;
   double merged_share = 0;
   double multicast_share = 0;
+  Cycles distance_spread = 0;
+  Cycles loaded_latency = 0;
   Cycles read_backlog = 0;
   Cycles write_backlog = 0;
   Cycles merge_window = 0;

@@ -6,7 +6,8 @@ namespace tmasim {
 namespace {
 
 constexpr int kMergeBits = 12;
-constexpr int kTimeShift = 4;
+constexpr int kTimeShift = 32 - DirtyLines::kNumberBits;
+constexpr std::uint32_t kWritten = 1;
 constexpr int kReaderBits = 8;
 constexpr std::uint32_t kReaderMask = (1 << kReaderBits) - 1;
 
@@ -30,7 +31,7 @@ int cycles_ahead(std::uint32_t packed, Cycles now) {
 int fetch_left(const L2Tags::Line& record, Cycles now) {
   constexpr int kFarthest = 1 << 20;
   const int ahead = cycles_ahead<kTimeShift>(record.state, now);
-  return ahead < kFarthest && record.state >> kTimeShift != 0 ? ahead : 0;
+  return ahead < kFarthest && record.state != 0 && (record.state & kWritten) == 0 ? ahead : 0;
 }
 
 }  // namespace
@@ -42,12 +43,16 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const MemoryConf
       slices_per_partition_(static_cast<std::uint32_t>(config.l2.slices / config.l2.partitions)),
       partition_mask_(static_cast<std::uint32_t>(config.l2.partitions - 1)),
       interleave_shift_(std::countr_zero(static_cast<std::uint64_t>(config.l2.interleave_bytes / kLineBytes))),
-      most_dirty_(static_cast<std::size_t>(config.l2.dirty_share * config.l2.size / config.l2.partitions / kLineBytes)),
       tags_(config.l2, lines_in_use),
       dram_(config.dram, core_mhz, config.l2.partitions > 1 ? config.l2.far_latency : 0),
       gpcs_(gpcs),
-      slices_(config.l2.slices) {
-  for (int gpc = 0; gpc < gpcs; ++gpc) gpcs_[gpc].partition = static_cast<int>(gpc * config.l2.partitions / gpcs);
+      slices_(config.l2.slices),
+      dirty_(config.l2.partitions, DirtyLines(static_cast<std::size_t>(config.l2.dirty_share * tags_.capacity()))) {
+  for (int gpc = 0; gpc < gpcs; ++gpc) {
+    gpcs_[gpc].partition = static_cast<int>(gpc * config.l2.partitions / gpcs);
+    // A lone CTA, which goes to the first GPC, stands for one on any SM.
+    if (gpc > 0) gpcs_[gpc].distance = gpc % 2 == 0 ? -config.link.distance_spread : config.link.distance_spread;
+  }
   socket_.register_b_transport(this, &MemorySystem::transport);
 }
 
@@ -86,7 +91,7 @@ void MemorySystem::transport(int port, tlm::tlm_generic_payload& payload, sc_cor
                                                        Cycles now, Waits& waits) {
   const unsigned present = tags_.sectors(record, home.partition, home.lifetime);
   if ((wanted & ~present) == 0) {
-    waits.pending = std::max(waits.pending, now + fetch_left(record, now));
+    waits.pending = std::max(waits.pending, fetch_left(record, now));
     return false;
   }
   const unsigned missing = widen(wanted & ~present, std::max(batch.promotion, config_.l2.fetch_bytes)) & ~present;
@@ -98,12 +103,13 @@ void MemorySystem::transport(int port, tlm::tlm_generic_payload& payload, sc_cor
 
 // Returns when the batch's misses, and those of others that it joined, are in L2.
 Cycles MemorySystem::settle_misses(Client& client, Cycles now, const Waits& waits) {
-  if (waits.misses == 0) return waits.pending;
+  if (waits.misses == 0) return now + waits.pending;
   const Cycles arrives = waits.dram + dram_.latency(client.reader, now);
   const std::uint32_t packed = pack_time<kTimeShift>(arrives);
-  for (int index = 0; index < waits.misses; ++index)
-    waits.missed[index]->state = packed | (waits.missed[index]->state & kWholeLine);
-  return std::max(arrives, waits.pending);
+  for (L2Tags::Line* record : std::span(waits.missed).first(waits.misses)) {
+    if ((record->state & kWritten) == 0) record->state = packed;
+  }
+  return std::max(arrives, now + waits.pending);
 }
 
 [[gnu::always_inline]] inline void MemorySystem::look_up(const LineRequest& request, L2Tags::Line& record,
@@ -114,7 +120,7 @@ Cycles MemorySystem::settle_misses(Client& client, Cycles now, const Waits& wait
   const Cycles slice_time = request.continues ? config_.l2.same_line_cycles : config_.l2.request_cycles;
   waits.slices = std::max(waits.slices, slice(partition, home).book(now, slice_time));
   if ((request.sectors & ~tags_.sectors(record, partition, home.lifetime)) == 0) {
-    waits.pending = std::max(waits.pending, now + fetch_left(record, now));
+    waits.pending = std::max(waits.pending, fetch_left(record, now));
     if (batch.eviction == EvictionHint::kLast) tags_.add_copy(record, partition, home.lifetime, 0, batch.eviction);
     return;
   }
@@ -173,9 +179,11 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   const Cycles cache_wait = std::max(waits.slices - last_departs, 0.0) + (waits.far_hit ? l2.far_latency : 0);
   // On average, the slowest miss is the batch's middle request.
   const Cycles miss_time = std::max(cache_wait, fetched - now - spread / 2);
-  const Cycles latency = l2.hit_latency + l2.distance_spread * batch.count / (batch.count + 1);
+  // Requests that arrive unevenly queue well before a link is full.
+  const Cycles jostling = link.loaded_latency * gpc.read_load.sample(now, gpc.reads.busy());
+  const Cycles latency = l2.hit_latency + gpc.distance + l2.distance_spread * batch.count / (batch.count + 1);
   const Cycles returns =
-      last_departs + latency + link_wait + miss_time - link.wait_overlap * std::min(link_wait, miss_time);
+      last_departs + latency + jostling + link_wait + miss_time - link.wait_overlap * std::min(link_wait, miss_time);
   for (int index = 0; index < opened_count; ++index)
     opened[index]->returns_and_reader = pack_time<kReaderBits>(returns - spread) | client.id;
 
@@ -190,27 +198,18 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
                                                               unsigned sectors, EvictionHint hint) {
   tags_.add(record, home.partition, tags_.sectors(record, home.partition, home.lifetime), sectors, hint);
   L2Tags::drop(record, home.partition ^ 1, sectors);
-  if ((record.state & kWholeLine) == 0)
-    dirty_[home.partition].push_back({static_cast<std::uint32_t>(line), tags_.taken(home.partition)});
-  record.state |= sectors;
+  DirtyLines& dirty = dirty_[home.partition];
+  if ((record.state & kWritten) != 0 && dirty.extend(record.state >> kTimeShift, sectors)) return;
+  record.state = dirty.push(line, tags_.taken(home.partition), sectors) << kTimeShift | kWritten;
 }
 
 // Writes back the dirty lines that are too many or too old, and returns when DRAM has taken them.
 Cycles MemorySystem::write_back(Cycles now) {
-  constexpr std::size_t kAhead = 16;
   Cycles taken = now;
-  for (int partition = 0; partition < 2; ++partition) {
-    auto& dirty = dirty_[partition];
-    std::size_t left = dirty.size();
-    for (; left > most_dirty_ || (left > 0 && tags_.taken(partition) - dirty.front().taken >= tags_.capacity());
-         --left) {
-      const std::int64_t line = dirty.front().line;
-      if (left > kAhead) std::ignore = tags_.locate(dirty[kAhead].line);
-      dirty.pop_front();
-      L2Tags::Line& record = tags_.find(line);
-      const unsigned sectors = record.state & kWholeLine;
-      record.state &= ~kWholeLine;
-      taken = std::max(taken, dram_.write(line, count_sectors(sectors != 0 ? sectors : kWholeLine), now));
+  for (int partition = 0; partition < std::ssize(dirty_); ++partition) {
+    while (dirty_[partition].due(tags_.taken(partition), tags_.capacity())) {
+      const auto entry = dirty_[partition].pop();
+      taken = std::max(taken, dram_.write(entry.line, count_sectors(entry.taken_and_sectors & kWholeLine), now));
     }
   }
   return taken;

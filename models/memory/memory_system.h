@@ -6,6 +6,7 @@
 #include <tlm_utils/multi_passthrough_target_socket.h>
 
 #include "models/core/chip.h"
+#include "models/memory/dirty_lines.h"
 #include "models/memory/dram.h"
 #include "models/memory/l2_tags.h"
 
@@ -33,6 +34,8 @@ class MemorySystem : public sc_core::sc_module {
   struct Gpc {
     Resource reads;
     Resource writes;
+    LoadMeter read_load;
+    Cycles distance = 0;  // from L2, against the average
     int partition = 0;
     int sms = 0;
     std::vector<Merge> merges;
@@ -41,10 +44,6 @@ class MemorySystem : public sc_core::sc_module {
     Gpc* gpc;
     std::uint32_t id;
     Dram::Reader reader;
-  };
-  struct Dirty {
-    std::uint32_t line;
-    std::uint32_t taken;  // the home partition's count when it was written
   };
   // Where a line lives.
   struct Home {
@@ -62,8 +61,8 @@ class MemorySystem : public sc_core::sc_module {
   // The latest of each thing that a batch's requests wait for.
   struct Waits {
     Cycles slices = 0;
-    Cycles dram = 0;     // its own misses, on their channels
-    Cycles pending = 0;  // other requests' misses
+    Cycles dram = 0;  // its own misses, on their channels
+    int pending = 0;  // cycles from now, for other requests' misses
     bool far_hit = false;
     int misses = 0;
     std::array<L2Tags::Line*, 2 * RequestBatch::kCapacity> missed;
@@ -83,14 +82,14 @@ class MemorySystem : public sc_core::sc_module {
   std::uint32_t slices_per_partition_;
   std::uint32_t partition_mask_;
   int interleave_shift_;
-  std::size_t most_dirty_;
+
   L2Tags tags_;
   Dram dram_;
   std::vector<Gpc> gpcs_;
   std::deque<Client> clients_;
   std::vector<Client*> client_of_port_;
   std::vector<Resource> slices_;
-  std::array<std::deque<Dirty>, 2> dirty_;
+  std::vector<DirtyLines> dirty_;                                 // by partition
   std::array<L2Tags::Line*, RequestBatch::kCapacity> buckets_{};  // of the batch in hand
   MemoryCounters counters_;
 };

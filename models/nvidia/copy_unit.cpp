@@ -217,8 +217,7 @@ void CopyUnit::complete(Copy& copy) {
   parts[LatencyPart::kQueue] =
       std::max(0.0, copy.finished - copy.issued - copy.issue_cost - parts[LatencyPart::kLinks] -
                         parts[LatencyPart::kL2] - parts[LatencyPart::kDram]);
-  parts[LatencyPart::kBarrier] =
-      copy.landings.empty() ? 0 : context.config.tma.credit_latency + context.config.sm.barrier_wake;
+  parts[LatencyPart::kBarrier] = copy.landings.empty() ? 0 : context.config.tma.credit_latency + context.issue.wake;
   context.observers(&Observer::copy_finished, {copy.origin, copy.direction, bytes, copy.requests, copy.issued,
                                                copy.started, copy.finished, parts});
   unused_.push_back(&copy);

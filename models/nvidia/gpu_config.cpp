@@ -33,7 +33,6 @@ void declare_sm(const ParameterSection& keys, SmConfig& sm) {
   keys.cycles("global_latency", &sm.global_latency, "what the load-store unit adds to a global load");
   keys.cycles("load_sector_cycles", &sm.load_sector_cycles,
               "the load-store unit's time for each sector of a global load");
-  keys.cycles("barrier_wake", &sm.barrier_wake, "from the end of an mbarrier's phase until a waiting warp goes on");
 }
 
 void declare_tma(const ParameterSection& keys, TmaConfig& tma) {
@@ -45,8 +44,6 @@ void declare_tma(const ParameterSection& keys, TmaConfig& tma) {
            "unanswered reads, beyond which the engine stalls", {1, 65536});
   keys.add("descriptor_cache", &tma.descriptor_cache, "maps", "tensor maps that an SM keeps", {1, 4096});
   keys.cycles("descriptor_miss", &tma.descriptor_miss, "what fetching a tensor map adds to a copy");
-  keys.cycles("load_interval", &tma.load_interval, "the least time between the starts of two loads");
-  keys.cycles("store_interval", &tma.store_interval, "the same for two stores");
   keys.cycles("credit_latency", &tma.credit_latency, "from a copy's last byte until its barrier is credited");
   keys.cycles("tensor_latency", &tma.tensor_latency, "what address generation adds to a tensor load, over a bulk one");
   keys.cycles("request_cycles", &tma.request_cycles, "the engine's time for one read request");
@@ -66,6 +63,7 @@ void declare_issue(const ParameterSection& keys, IssueCosts& costs) {
   keys.cycles("expect", &costs.expect, "the same with expect_tx");
   keys.cycles("remote_arrive", &costs.remote_arrive, "an arrival by cluster address");
   keys.cycles("wait", &costs.wait, "waiting for a phase that is long complete");
+  keys.cycles("wake", &costs.wake, "from the end of an mbarrier's phase until a waiting warp goes on");
   keys.cycles("cta_barrier", &costs.cta_barrier, "a CTA or named barrier, after its last arrival");
   keys.cycles("cluster_barrier", &costs.cluster_barrier, "a cluster barrier, after its last arrival");
   keys.cycles("proxy_fence", &costs.proxy_fence, "fence.proxy.async");

@@ -18,7 +18,6 @@ struct SmConfig {
   std::int64_t global_accesses_in_flight = 0;
   Cycles global_latency = 0;
   Cycles load_sector_cycles = 0;
-  Cycles barrier_wake = 0;
 };
 
 struct GridConfig {
@@ -37,8 +36,7 @@ struct TmaConfig {
   std::int64_t requests_in_flight = 0;
   std::int64_t descriptor_cache = 0;
   Cycles descriptor_miss = 0;
-  Cycles load_interval = 0;
-  Cycles store_interval = 0;
+
   Cycles credit_latency = 0;
   Cycles tensor_latency = 0;
   Cycles request_cycles = 0;
@@ -59,6 +57,7 @@ struct IssueCosts {
   Cycles expect = 0;
   Cycles remote_arrive = 0;
   Cycles wait = 0;
+  Cycles wake = 0;
   Cycles cta_barrier = 0;
   Cycles cluster_barrier = 0;
   Cycles proxy_fence = 0;

@@ -139,8 +139,7 @@ void MbarrierUnit::pass(ResidentWarp& warp, const ResidentBarrier& barrier, std:
   const RunContext& context = sm_.context;
   warp.operation->result.value = 1;
   context.observers(&Observer::barrier_waited, warp.origin, id_of(*warp.cta, offset));
-  warp.cta->sm->finish(warp, barrier.completed_at + context.config.sm.barrier_wake, context.issue.wait,
-                       StallReason::kMbarrier);
+  warp.cta->sm->finish(warp, barrier.completed_at + context.issue.wake, context.issue.wait, StallReason::kMbarrier);
 }
 
 void MbarrierUnit::execute(ResidentWarp& warp, const op::BarrierWait& wait) {

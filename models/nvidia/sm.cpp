@@ -240,6 +240,7 @@ void Sm::execute(ResidentWarp& warp, const op::MatrixMultiply& multiply) {
   context.observers(&Observer::matrix_issued, warp.origin, multiply.operands);
   const auto timing = tensor_cores.run(context.kernel.warps[warp.origin.warp].quarter, multiply, warp.start);
   warp.queue(GroupKind::kMatrix).add_finished_work(timing.finished);
+  warp.operation->result.ready = timing.finished;
   context.end = std::max(context.end, timing.finished);
   finish(warp, timing.accepted, context.issue.matrix, StallReason::kTensorCores);
 }

@@ -38,8 +38,7 @@ TmaJob* TmaEngine::step() {
   }
   if (job.direction != Direction::kPeer && !stream_.done()) return nullptr;
   job.finished += job.latency;
-  free_at_ = std::max(
-      next_step_, job.started + (batch_.kind == AccessKind::kRead ? config_.load_interval : config_.store_interval));
+  free_at_ = next_step_;
   next_step_ = kNever;
   queue_.pop_front();
   if (!queue_.empty()) begin(*queue_.front());

@@ -56,7 +56,7 @@ struct ArithmeticError : std::runtime_error {
 [[noreturn]] void throw_arithmetic_error(Operator op, std::int64_t left, std::int64_t right);
 
 // For the operators from kNegate to kSwizzle.
-inline std::int64_t apply(Operator op, std::int64_t left, std::int64_t right) {
+[[gnu::always_inline]] inline std::int64_t apply(Operator op, std::int64_t left, std::int64_t right) {
   using enum Operator;
   const auto require = [&](bool legal) {
     if (!legal) throw_arithmetic_error(op, left, right);
@@ -72,6 +72,10 @@ inline std::int64_t apply(Operator op, std::int64_t left, std::int64_t right) {
     case kDivide:
     case kRemainder:
     case kCeilDivide:
+      // Stage and parity arithmetic is mostly this case, and a division costs as much as the rest of a statement.
+      if (left >= 0 && right > 0 && (right & (right - 1)) == 0 && op != kCeilDivide) {
+        return op == kDivide ? left >> std::countr_zero(static_cast<std::uint64_t>(right)) : left & (right - 1);
+      }
       require(right != 0 && (left != INT64_MIN || right != -1));
       if (op == kRemainder) return left % right;
       return left / right + (op == kCeilDivide && left % right != 0 && (left < 0) == (right < 0) ? 1 : 0);

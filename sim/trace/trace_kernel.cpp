@@ -31,6 +31,8 @@ class TraceWarp final : public Warp {
       throw InputError(kernel_.sources.place_of(step->site),
                        error.what() + (" (in CTA " + std::to_string(frame_.slots[kCtaSlot]) + ")"));
     }
+    // Address arithmetic overlaps the access before it, and is part of the cost of issuing one.
+    if (std::holds_alternative<op::LaneAccess>(operation_.action)) operation_.work.operators = 0;
     // A trace has no registers, so whatever follows a run of loads is taken to need them.
     operation_.not_before = is_load(operation_.action) ? 0 : loads_ready_;
     return operation_;

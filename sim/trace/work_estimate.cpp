@@ -9,8 +9,8 @@ void WorkEstimate::add(NodeId id) {
       !counted_.back().insert(id).second)
     return;
   for (int index = 0; index < node.operand_count(); ++index) add(node.parts[index]);
-  // Per-lane arithmetic overlaps the access before it, and is part of the cost of issuing one.
-  if (node.op == kBarrierIndex || node.per_lane) return;
+
+  if (node.op == kBarrierIndex) return;
   ++work_.operators;
   if (node.op != kDivide && node.op != kRemainder && node.op != kCeilDivide) return;
   const Node& divisor = nodes_[node.parts[1]];

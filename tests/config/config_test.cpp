@@ -1,0 +1,73 @@
+#include "sim/config/config.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/files.h"
+
+namespace tmasim::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string value_of(const Config& config, std::string_view key) {
+  return format_value(*std::ranges::find(config.parameters, key, &Parameter::key));
+}
+
+std::string error_of(const ConfigSource& source) {
+  try {
+    load_config(source);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+TEST(Config, EveryBuiltInMachinePrintsAFileThatReadsBackTheSame) {
+  const ScratchFolder folder;
+  for (const std::string& machine : builtin_machines()) {
+    const std::string text = format_config(load_config({machine}));
+    EXPECT_EQ(format_config(load_config({folder.write("copy.yaml", text)})), text);
+  }
+}
+
+TEST(Config, AFileChangesOnlyItsKeysAndAnOverrideWins) {
+  const ScratchFolder folder;
+  folder.write("base.yaml", "extends: h100\nl2: {size: 4 MiB, slices: 16}");
+  const Config config = load_config({folder.write("mine.yaml",
+                                                  "\xEF\xBB\xBF"
+                                                  "extends: base.yaml\r\ndram.channels: 8\r\n"),
+                                     {{"l2.slices", "32"}}});
+  EXPECT_EQ(value_of(config, "name"), "mine");
+  EXPECT_EQ(value_of(config, "l2.size"), "4194304");
+  EXPECT_EQ(value_of(config, "l2.slices"), "32");
+  EXPECT_EQ(value_of(config, "dram.channels"), "8");
+  EXPECT_EQ(value_of(config, "clock_mhz"), "1980");
+  EXPECT_EQ(config.files_read.size(), 2U);
+}
+
+TEST(Config, EachErrorHasItsPlaceAndCause) {
+  const ScratchFolder folder;
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"extends: h100\nl2:\n  sise: 4MiB", ":3:3: unknown key 'l2.sise'; did you mean 'l2.size'?"},
+      {"extends: h100\nl2:\n  size: 4MiB\n  size: 8MiB", ":4:3: duplicate key 'size'; it is already set on line 3"},
+      {"extends: h100\nl2:\n  size: 4MiB\nl2.size: 8MiB", ":4:1: duplicate key 'l2.size'"},
+      {"extends: h100\nl2:\n  slices: many", ":3:11: expected a whole number"},
+      {"extends: h100\nl2:\n  slices: 0", ":3:11: l2.slices is 0, but must be from 1 to 4096"},
+      {"extends: h100\nl2:\n  slices: 81", ":3:11: 81 slices cannot be split evenly over 2 partitions"},
+      {"extends: h100\nl2: 4", ":2:5: 'l2' is a section of keys"},
+      {"extends: h100\nfeatures: [wgma]", ":2:11: unknown feature 'wgma'; did you mean 'wgmma'?"},
+      {"extends: h10", ":1:10: unknown machine 'h10'; did you mean 'h100'?"},
+      {"extends: absent.yaml", ":1:10: cannot read"},
+      {"extends: bad.yaml", ":1:10: 'bad.yaml' extends itself"},
+      {"l2: {size: 4MiB}", ":1:1: the config names no chip to start from"},
+      {"family: nvidia", ":1:1: the key 'clock_mhz'"},
+      {"extends: [h100", "not valid YAML"},
+      {"extends: h100\na: &a [*a]", "nested more than 64 deep"},
+  };
+  for (const auto& [text, error] : cases) EXPECT_THAT(error_of({folder.write("bad.yaml", text)}), HasSubstr(error));
+  EXPECT_EQ(error_of({"h100", {{"tma.bach", "1"}}}),
+            "--set tma.bach: unknown key 'tma.bach'; did you mean 'tma.batch'?");
+}
+
+}  // namespace
+}  // namespace tmasim::test
