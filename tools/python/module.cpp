@@ -1,0 +1,159 @@
+// tmasim._core: the library, in plain Python types. tmasim/_core.pyi describes it, and the package gives it a face.
+#include <chrono>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "sim/explain/subject.h"
+#include "sim/files.h"
+#include "sim/npy.h"
+#include "sim/report/report_json.h"
+#include "sim/report/report_text.h"
+#include "sim/views/views.h"
+#include "sim/yaml_reader.h"
+
+namespace tmasim {
+namespace {
+
+namespace py = pybind11;
+using namespace std::chrono_literals;
+
+// Source lines are the user's bytes, which need not be UTF-8.
+py::object text_of(const std::string& bytes) { return py::bytes(bytes).attr("decode")("utf-8", "replace"); }
+
+RunRequest read_request(const py::handle& job) {
+  RunRequest request{.input = {.path = job.attr("path").cast<std::string>(),
+                               .text = job.attr("text").cast<std::optional<std::string>>(),
+                               .entry = job.attr("entry").cast<std::string>(),
+                               .arguments = job.attr("arguments").cast<Settings>()},
+                     .config = {job.attr("config").cast<std::string>()},
+                     .check = job.attr("check").cast<bool>()};
+  for (const auto& [key, value] : job.attr("settings").cast<Settings>()) request.set(key, value);
+  if (!job.attr("max_steps").is_none()) request.limits.max_steps = job.attr("max_steps").cast<std::int64_t>();
+  return request;
+}
+
+// Other threads run meanwhile, and Ctrl-C raises KeyboardInterrupt.
+RunResult run_interruptibly(RunRequest& request) {
+  request.limits.on_progress = [next = std::chrono::steady_clock::now()](const Progress& /*progress*/) mutable {
+    if (std::chrono::steady_clock::now() < next) return;
+    next = std::chrono::steady_clock::now() + 50ms;
+    const py::gil_scoped_acquire python;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  };
+  const py::gil_scoped_release others;
+  return run(request);
+}
+
+py::dict read_outputs(const RunRequest& request, const RunResult& result) {
+  py::dict outputs;
+  if (!result.report.completed) return outputs;
+  for (const std::string& name : request.observed) {
+    const Buffer& buffer = result.buffers->find(name);
+    std::string npy = npy_header(result.buffers->element_type(buffer), buffer.size);
+    npy.reserve(npy.size() + buffer.size);
+    result.buffers->read(buffer, [&](std::string_view piece) { npy += piece; });
+    outputs[py::str(name)] = py::bytes(npy);
+  }
+  return outputs;
+}
+
+py::tuple simulate(const py::object& job, const py::dict& inputs, const std::set<std::string>& outputs,
+                   const std::vector<std::string>& view_names) {
+  RunRequest request = read_request(job);
+  request.observed = outputs;
+  for (const auto& [name, bytes] : inputs)
+    request.contents[name.cast<std::string>()] = std::make_shared<const std::string>(bytes.cast<std::string>());
+  for (const std::string& name : view_names) views::find_view(name);
+  views::Recording recording;
+  if (!view_names.empty()) recording.attach(request);
+  const RunResult result = run_interruptibly(request);
+  recording.finish();
+  py::dict pictures;
+  for (const std::string& name : view_names)
+    pictures[py::str(name)] = text_of(views::find_view(name).render(result, recording));
+  return py::make_tuple(text_of(render_json(result.report)), text_of(render_text(result.report, false)),
+                        read_outputs(request, result), pictures);
+}
+
+py::object simulate_from(const py::object& job, FileSnapshot::Files files) {
+  RunRequest request = read_request(job);
+  const FileSnapshot snapshot(files, FileSnapshot::kReplay);
+  Report report = run_interruptibly(request).report;
+  report.lines.clear();
+  return text_of(render_json(report));
+}
+
+py::tuple gather_files(const py::object& job) {
+  const RunRequest request = read_request(job);
+  FileSnapshot::Files files;
+  py::object failure = py::none();
+  try {
+    const FileSnapshot snapshot(files, FileSnapshot::kRecord);
+    load_program({request.input, *load_config(request.config).chip, {}});
+  } catch (const InputError& error) {
+    failure = text_of(error.what());
+  }
+  py::dict contents;
+  for (const auto& [path, bytes] : files) contents[py::str(path)] = py::bytes(bytes);
+  return py::make_tuple(contents, failure);
+}
+
+py::dict config_values(const std::string& name, const Settings& overrides) {
+  const Config config = load_config({name, overrides});
+  py::dict values;
+  for (const Parameter& parameter : config.parameters)
+    values[py::str(parameter.key)] = std::visit([](const auto* field) { return py::cast(*field); }, parameter.field);
+  return values;
+}
+
+std::int64_t evaluate(const std::string& expression) {
+  explain::LoneStatement lone("", "let value = " + expression);
+  if (lone.statement.operands.size() != 1) lone.scope.fail(lone.statement.text, "expected one expression; == compares");
+  return lone.scope.constant(lone.statement.operands.front().value);
+}
+
+void bind_yaml(py::module_& module) {
+  py::class_<YamlNode>(module, "YamlNode")
+      .def_static("read", [](const std::string& path) { return YamlNode::parse(read_file(path), path); })
+      .def_readonly("key", &YamlNode::key)
+      .def_property_readonly("place", [](const YamlNode& node) { return to_string(node.place); })
+      .def_property_readonly("key_place", [](const YamlNode& node) { return to_string(node.key_place); })
+      .def_property_readonly("is_list", [](const YamlNode& node) { return node.kind == YamlNode::Kind::kList; })
+      .def_property_readonly("is_map", [](const YamlNode& node) { return node.kind == YamlNode::Kind::kMap; })
+      .def("text", &YamlNode::text)
+      .def("integer", py::overload_cast<>(&YamlNode::integer, py::const_))
+      .def("items", &YamlNode::items)
+      .def("entries", &YamlNode::entries);
+}
+
+void bind_error(py::module_& module) {
+  static const py::handle kType = py::exception<InputError>(module, "InputError", PyExc_ValueError).release();
+  kType.attr("__module__") = "tmasim";
+  kType.attr("__doc__") = "An input, config or option that cannot be used. The message gives the place and the cause.";
+  py::register_exception_translator([](std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+      PyErr_SetObject(kType.ptr(), text_of(error.what()).ptr());
+    }
+  });
+}
+
+}  // namespace
+}  // namespace tmasim
+
+PYBIND11_MODULE(_core, module) {
+  using namespace tmasim;
+  module.attr("version") = TMASIM_VERSION;
+  bind_error(module);
+  bind_yaml(module);
+  module.def("simulate", simulate);
+  module.def("simulate_from", simulate_from);
+  module.def("gather_files", gather_files);
+  module.def("config_values", config_values);
+  module.def("machines", builtin_machines);
+  module.def("evaluate", evaluate);
+  module.def("suggest", [](const std::vector<std::string>& known, const std::string& word) {
+    return suggest_name(std::vector<std::string_view>(known.begin(), known.end()), word);
+  });
+}
