@@ -17,32 +17,38 @@ void clear_rows(ByteBlock& tile, std::int64_t first) {
 TileUnit::TileUnit(const CoreConfig& config, CoreTiming& timing, intel::ThreadContext& context)
     : config_(config), timing_(timing), context_(context), window_(config.window) {}
 
-intel::Step TileUnit::complete(Cycles asked, Cycles issued, Cycles ready) {
+std::optional<intel::Step> TileUnit::held(Cycles now) const {
+  const Cycles admitted = window_.room_at(std::max(now, configured_));
+  return admitted > now ? std::optional(intel::Step{admitted, admitted, StallReason::kMemoryQueue, true})
+                        : std::nullopt;
+}
+
+intel::Step TileUnit::complete(Cycles now, Cycles ready) {
   window_.add(ready);
   drained_ = std::max(drained_, ready);
-  return {issued, ready, issued > asked ? StallReason::kMemoryQueue : StallReason::kNone};
+  return {now, ready};
 }
 
 intel::Step TileUnit::execute(const op::Intel& instruction, intel::Issue issue) {
   if (instruction.amx == nullptr) intel::refuse_feature("an Xe message", "xe");
-  const intel::Issue admitted{window_.room_at(std::max(issue.now, configured_)), issue.operands_ready};
-  const Cycles ready = std::visit([&](const auto& operands) { return run(operands, admitted); },
+  if (const auto step = held(issue.now)) return *step;
+  const Cycles ready = std::visit([&](const auto& operands) { return run(operands, issue); },
                                   static_cast<const Instruction::variant&>(*instruction.amx));
-  return complete(issue.now, admitted.now, ready);
+  return complete(issue.now, ready);
 }
 
 intel::Step TileUnit::execute(const op::LaneAccess& access, intel::Issue issue) {
   if (access.space != Space::kGlobal)
     throw Fault(rules::kMissingFeature, "a CPU has no shared memory", "use a global buffer");
+  if (const auto step = held(issue.now)) return *step;
   context_.access_global(access);
   lines_.clear();
   intel::add_lines(access, lines_);
-  const intel::Issue admitted{window_.room_at(issue.now), issue.operands_ready};
   Cycles ready = 0;
   for (const LineNumber line : lines_) {
-    ready = std::max(ready, timing_.access_line(line, access.kind != AccessKind::kRead, admitted));
+    ready = std::max(ready, timing_.access_line(line, access.kind != AccessKind::kRead, issue));
   }
-  return complete(issue.now, admitted.now, ready);
+  return complete(issue.now, ready);
 }
 
 Cycles TileUnit::run(const TileConfig& config, intel::Issue issue) {

@@ -29,7 +29,8 @@ class TileUnit : public intel::ThreadUnit {
 
   Cycles move_rows(const Move& move, const Rows& rows, ByteBlock& tile, intel::Issue issue);
   void advise(const Move& move, const Rows& rows);
-  intel::Step complete(Cycles asked, Cycles issued, Cycles ready);
+  [[nodiscard]] std::optional<intel::Step> held(Cycles now) const;
+  intel::Step complete(Cycles now, Cycles ready);
 
   const CoreConfig& config_;
   CoreTiming& timing_;

@@ -19,6 +19,9 @@ struct Step {
   Cycles end = 0;    // when the thread can go on
   Cycles ready = 0;  // when the instruction is complete
   StallReason reason = StallReason::kNone;
+  // Nothing was done, and the instruction is to be tried again at `end`. Booking a shared resource for that later time
+  // would shut out the other threads until then.
+  bool retry = false;
 };
 
 // The completion times of a thread's latest instructions, of which only so many can be unfinished.

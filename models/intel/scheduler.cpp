@@ -154,9 +154,11 @@ void Scheduler::retire(Thread& thread, const Step& step) {
   Operation& operation = *std::exchange(thread.operation, nullptr);
   operation.result.ready = step.ready;
   thread.drained = std::max(thread.drained, step.ready);
-  const Cycles stall = step.reason == StallReason::kNone ? 0 : step.end - thread.start;
-  launch_.observers(&Observer::retired, {thread.context.origin, operation.action, thread.start, step.end, step.ready, 0,
-                                         stall, step.reason});
+  const StallReason held_by = std::exchange(thread.held_by, StallReason::kNone);
+  const StallReason reason = held_by != StallReason::kNone ? held_by : step.reason;
+  const Cycles stall = reason == StallReason::kNone ? 0 : step.end - thread.start;
+  launch_.observers(&Observer::retired,
+                    {thread.context.origin, operation.action, thread.start, step.end, step.ready, 0, stall, reason});
 }
 
 void Scheduler::execute(Thread& thread, Cycles now) {
@@ -185,6 +187,10 @@ void Scheduler::execute(Thread& thread, Cycles now) {
     return end_thread(thread, now);
   } else if (!is_any<op::Region>(action)) {
     refuse(action);
+  }
+  if (step.retry) {
+    thread.held_by = step.reason;
+    return wake(thread, step.end);
   }
   retire(thread, step);
   fetch(thread, step.end);

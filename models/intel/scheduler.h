@@ -28,9 +28,10 @@ class Scheduler {
     ThreadContext context;
     std::unique_ptr<Warp> warp;
     std::unique_ptr<ThreadUnit> unit;
-    Operation* operation = nullptr;  // fetched, and not yet retired
-    Cycles start = 0;                // of that operation
-    Cycles drained = 0;              // when all that it has issued is complete
+    Operation* operation = nullptr;            // fetched, and not yet retired
+    Cycles start = 0;                          // of that operation
+    Cycles drained = 0;                        // when all that it has issued is complete
+    StallReason held_by = StallReason::kNone;  // when that operation was last tried
     std::optional<std::int64_t> waits_at;
     std::map<std::int64_t, std::int64_t> rounds;  // that it last joined, by barrier
   };

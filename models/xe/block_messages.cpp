@@ -91,10 +91,11 @@ void MessageUnit::forget_skipped(const Message& message, const RegisterSpan& reg
 
 void MessageUnit::run(const BlockMessage& message) {
   check_surface(context_.kernel(), message.surface, message.shape.element_bytes);
-  check_width(message.surface.width);
   check_shape(message.transfer, message.shape, config_.blocks);
   check_position(message.x, message.y, message.shape.element_bytes);
   const RegisterSpan registers = claim(message, RegisterImage(message.shape).bytes());
+  if (step_.retry) return;
+  check_width(message.surface.width);
   forget_skipped(message, registers, RegisterImage(message.shape).bytes());
   release(registers, message.transfer,
           send_block(message, hints_for(message, Space::kGlobal), registers.bytes, registers.offset));
@@ -138,12 +139,13 @@ void MessageUnit::advise(const TileCopy& tile, const std::vector<TilePiece>& pie
 
 void MessageUnit::run(const TileCopy& tile) {
   check_tile(context_.kernel(), tile, config_.blocks);
+  const Bytes size = slice_bytes(tile.slice);
+  const RegisterSpan registers = claim(tile, size * slice_count(tile));
+  if (step_.retry) return;
   check_width(tile.dims[0] * tile.slice.element_bytes);
   const std::vector<TilePiece> pieces = split_slice(tile.transfer, tile.slice, config_.blocks);
   advise(tile, pieces);
   const CacheHints hints = hints_for(tile, Space::kGlobal);
-  const Bytes size = slice_bytes(tile.slice);
-  const RegisterSpan registers = claim(tile, size * slice_count(tile));
   forget_skipped(tile, registers, size * slice_count(tile));
   if (image_.size() == 0) image_ = ByteBlock(kLargestImage);
   MessageTime last{step_.end, step_.end};

@@ -89,6 +89,7 @@ void MessageUnit::run(const LaneMessage& message) {
   const RegisterSpan registers = operands > 0 ? claim(message, operands * message.component_bytes()) : RegisterSpan{};
   RegisterSpan results = message.transfer == Transfer::kLoad ? registers : RegisterSpan{};
   if (message.old_values) results = claim({.registers = *message.old_values}, message.component_bytes());
+  if (step_.retry) return;
 
   LaneIntegers addresses = message.addresses;
   op::LaneAccess access{.space = message.space,
@@ -123,6 +124,7 @@ void MessageUnit::run(const LinearMessage& message) {
   context_.kernel().require_inside(message.space, message.address, message.address,
                                    std::min(message.address, INT64_MAX - size) + size);
   const RegisterSpan registers = claim(message, size);
+  if (step_.retry) return;
   LaneMessage lanes{message, message.space, message.element_bytes == 4 ? ElementType::kU32 : ElementType::kU64};
   for (std::int64_t first = 0; first < message.elements; first += kLanes) {
     for (int lane = 0; lane < kLanes; ++lane)

@@ -16,7 +16,14 @@ MessageUnit::MessageUnit(const CoreConfig& config, CoreTiming& timing, intel::Th
 
 void MessageUnit::begin(intel::Issue issue) {
   step_ = {issue.now, issue.now};
-  stall_until(issue.operands_ready, StallReason::kLoadResult);
+  issued_ = issue.now;
+  hold_until(issue.operands_ready, StallReason::kLoadResult);
+  hold_until(in_flight_.room_at(issue.now), StallReason::kMemoryQueue);
+}
+
+void MessageUnit::hold_until(Cycles time, StallReason reason) {
+  step_.retry = step_.retry || time > step_.end;
+  stall_until(time, reason);
 }
 
 void MessageUnit::stall_until(Cycles time, StallReason reason) {
@@ -27,6 +34,7 @@ void MessageUnit::stall_until(Cycles time, StallReason reason) {
 intel::Step MessageUnit::execute(const op::Intel& instruction, intel::Issue issue) {
   if (instruction.xe == nullptr) intel::refuse_feature("an AMX instruction", "amx");
   begin(issue);
+  if (step_.retry) return step_;
   std::visit([&](const auto& operands) { run(operands); }, static_cast<const Instruction::variant&>(*instruction.xe));
   return step_;
 }
@@ -35,6 +43,7 @@ intel::Step MessageUnit::execute(const op::LaneAccess& access, intel::Issue issu
   constexpr std::array kTransfers{Transfer::kLoad, Transfer::kStore, Transfer::kAtomic};
   const Transfer transfer = kTransfers[static_cast<std::size_t>(access.kind)];
   begin(issue);
+  if (step_.retry) return step_;
   add_lanes(access, transfer);
   send(access.space, transfer, *resolve_hints(transfer, {}));
   return step_;
@@ -43,7 +52,7 @@ intel::Step MessageUnit::execute(const op::LaneAccess& access, intel::Issue issu
 RegisterSpan MessageUnit::claim(const Message& message, Bytes size) {
   if (message.transfer == Transfer::kPrefetch) return {};
   const RegisterSpan span = registers_.find(message.registers, size);
-  stall_until(span.free_at(), StallReason::kLoadResult);
+  hold_until(span.free_at(), StallReason::kLoadResult);
   return span;
 }
 
@@ -81,10 +90,14 @@ void MessageUnit::add_lanes(const op::LaneAccess& access, Transfer transfer) {
   intel::add_lines(access, lines_);
 }
 
+// All of a tile's messages are booked at its issue, in time order, although the later ones may wait for room.
 MessageTime MessageUnit::send(Space space, Transfer transfer, CacheHints hints) {
   stall_until(in_flight_.room_at(step_.end), StallReason::kMemoryQueue);
-  const MessageTime time = space == Space::kShared ? timing_.access_slm(std::exchange(passes_, 0), step_.end)
-                                                   : timing_.access(lines_, transfer, hints, step_.end);
+  MessageTime time = space == Space::kShared ? timing_.access_slm(std::exchange(passes_, 0), issued_)
+                                             : timing_.access(lines_, transfer, hints, issued_);
+  const Cycles flight = time.ready - time.sent - time.latency[LatencyPart::kLinks];
+  time.sent = std::max(time.sent, step_.end);
+  time.ready = std::max(time.ready, step_.end + flight);
   lines_.clear();
   step_.end += config_.message_issue;
   step_.ready = std::max({step_.ready, step_.end, time.ready});
@@ -94,7 +107,8 @@ MessageTime MessageUnit::send(Space space, Transfer transfer, CacheHints hints) 
 }
 
 void MessageUnit::run(const Fence& fence) {
-  stall_until(drained_, StallReason::kLoadResult);
+  hold_until(drained_, StallReason::kLoadResult);
+  if (step_.retry) return;
   stall_until(timing_.fence(fence, step_.end), StallReason::kMemoryQueue);
   context_.observers()(&Observer::memory_fenced, context_.origin);
 }

@@ -39,9 +39,11 @@ class MessageUnit : public intel::ThreadUnit {
   void run(const Multiply& multiply);
   void run(const BarrierWait&) {}  // the scheduler's
 
+  // These two hold the instruction back if it must wait. Its caller then does nothing more, and it is tried again.
   void begin(intel::Issue issue);
-  void stall_until(Cycles time, StallReason reason);
   RegisterSpan claim(const Message& message, Bytes size);
+  void hold_until(Cycles time, StallReason reason);
+  void stall_until(Cycles time, StallReason reason);
   CacheHints hints_for(const Message& message, Space space);
   // Moves the lanes' bytes, and adds their lines or passes to the message being built.
   void add_lanes(const op::LaneAccess& access, Transfer transfer);
@@ -54,6 +56,7 @@ class MessageUnit : public intel::ThreadUnit {
   RegisterFile registers_;
   intel::InFlight in_flight_;
   Cycles drained_ = 0;
+  Cycles issued_ = 0;
   intel::Step step_;  // of the current instruction
   std::vector<LineNumber> lines_;
   int passes_ = 0;

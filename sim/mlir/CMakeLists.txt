@@ -17,8 +17,7 @@ if(NOT mlir_found)
   message(FATAL_ERROR "MLIR 22 was not found: install libmlir-22-dev and llvm-22-dev, or set MLIR_ROOT")
 endif()
 
-set(interfaces AMX Affine Arith ControlFlow Func GPU Index LLVM Math MemRef NVGPU NVVM SCF UB Vector XeGPU XeVM IR)
-list(TRANSFORM interfaces REPLACE ".+" "${mlir_libraries}/libMLIRCAPI\\0.a")
+set(interfaces ${mlir_libraries}/libMLIRCAPIRegisterEverything.a ${mlir_libraries}/libMLIRCAPIIR.a)
 
 add_library(tmasim_mlir MODULE plugin/parse.cpp plugin/types.cpp)
 target_include_directories(tmasim_mlir PRIVATE ${PROJECT_SOURCE_DIR})

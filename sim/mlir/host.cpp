@@ -17,7 +17,15 @@ constexpr Bytes kLargestWritten = 4 * kGiB;
 
 }  // namespace
 
-void Host::run_until_launch(Frame arguments) {
+void Host::apply_contents() {
+  for (; contents_ != nullptr && supplied_ < kernel_.buffers.size(); ++supplied_) {
+    Buffer& buffer = kernel_.buffers[supplied_];
+    if (const auto given = contents_->find(buffer.name); given != contents_->end())
+      buffer.fill = {Fill::Pattern::kData, 0, given->second, true};
+  }
+}
+
+void Host::run_until_launch(Frame arguments, const BufferContents* contents) {
   const Block& body = entry_.regions.front();
   for (const Op* op : reachable_ops(body)) {
     launches_ = launches_ || op->name.starts_with("gpu.launch");
@@ -27,7 +35,11 @@ void Host::run_until_launch(Frame arguments) {
   }
   kernel_.launch_site = entry_.site;
   thread_ = std::make_unique<Thread>(kernel_, *this, body, std::move(arguments));
+  contents_ = contents;
+  apply_contents();
   drive();
+  apply_contents();
+  contents_ = nullptr;
   written_.clear();
 }
 
@@ -116,7 +128,9 @@ void Host::require_before_launch(const Op& op) const {
 
 Value Host::allocate(const Op& op, const Type& type, const Indices& sizes) {
   require_before_launch(op);
-  return value_of(add_memref(kernel_, type, sizes, {.name = buffer_name(op, sources_), .site = op.site}));
+  View view = add_memref(kernel_, type, sizes, {.name = buffer_name(op, sources_), .site = op.site});
+  apply_contents();
+  return value_of(std::move(view));
 }
 
 Value Host::declare_map(const Op& op, const View& tensor, const Indices& box) {

@@ -14,7 +14,7 @@ class Host {
       : kernel_(kernel), sources_(sources), entry_(entry) {}
 
   // Both throw InputError.
-  void run_until_launch(Frame arguments);
+  void run_until_launch(Frame arguments, const BufferContents* contents);
   void run_to_end(GlobalMemory& memory);
 
   // What ops ask of the host.
@@ -28,6 +28,8 @@ class Host {
 
  private:
   void drive();
+  // Gives the buffers made since the last call the bytes that the caller supplied for them.
+  void apply_contents();
   void access(const op::LaneAccess& access);
   std::string& writable_fill(const Buffer& buffer);
   void require_before_launch(const Op& op) const;
@@ -35,6 +37,8 @@ class Host {
   MlirKernel& kernel_;
   const SourceMap& sources_;
   const Op& entry_;
+  const BufferContents* contents_ = nullptr;  // until the launch
+  std::size_t supplied_ = 0;
   bool launches_ = false;
   std::unique_ptr<Thread> thread_;
   GlobalMemory* memory_ = nullptr;                                // after the run

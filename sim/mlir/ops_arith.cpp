@@ -267,7 +267,8 @@ void add_arith_ops(OpTable& table) {
   table.compute({"math.exp", "math.exp2", "math.log", "math.log2", "math.rsqrt", "math.tanh", "math.erf", "math.sin",
                  "math.cos", "math.powf", "nvgpu.rcp"},
                 [](const Lane& lane) { return unknown_value(lane.type()); });
-  table.free({"ub.poison"}, [](const Lane& lane) { return unknown_value(lane.type()); });
+  table.free({"ub.poison", "llvm.mlir.poison", "llvm.mlir.undef"},
+             [](const Lane& lane) { return unknown_value(lane.type()); });
 }
 
 }  // namespace tmasim::mlir

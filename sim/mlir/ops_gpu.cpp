@@ -41,18 +41,26 @@ void add_index_op(OpTable& table, std::string_view name, Index what, std::option
   table.add({name}, {.evaluate = evaluate, .by_lane = by_lane, .on_device = true});
 }
 
-// The value from another lane, and whether there was such a lane.
+// The value from another lane, and whether there was such a lane. nvvm's op starts with a mask, and takes the last
+// lane where gpu's takes the width.
 Value shuffle(const Lane& lane) {
-  const std::string_view mode = enumerator(lane.op, "mode");
-  const std::int64_t offset = lane.integer(1);
-  const std::int64_t source = mode == "xor"    ? lane.lane ^ offset
-                              : mode == "up"   ? lane.lane - offset
-                              : mode == "down" ? lane.lane + offset
-                                               : offset;
-  const bool valid = source >= 0 && source < std::min<std::int64_t>(lane.integer(2), kLanes);
+  const bool nvvm = lane.op.name == "nvvm.shfl.sync";
+  const std::size_t first = nvvm ? 1 : 0;
+  const std::string_view mode = enumerator(lane.op, nvvm ? "kind" : "mode");
+  const std::int64_t offset = lane.integer(first + 1);
+  const std::int64_t limit = lane.integer(first + 2);
+  if (nvvm && (limit != (mode == "up" ? 0 : kLanes - 1) || lane.type().kind != Type::Kind::kScalar)) {
+    not_modelled("nvvm.shfl.sync is modelled only across the whole warp, and without a predicate");
+  }
+  const std::int64_t source = mode == "xor" || mode == "bfly" ? lane.lane ^ offset
+                              : mode == "up"                  ? lane.lane - offset
+                              : mode == "down"                ? lane.lane + offset
+                                                              : offset;
+  const bool valid = source >= 0 && source < (nvvm ? kLanes : std::min<std::int64_t>(limit, kLanes));
   if (lane.result == 1) return {valid ? -1 : 0};
+  if (nvvm && !valid) return lane[first];
   if (!valid || (lane.thread.mask >> source & 1) == 0) return unknown_value(lane.type());
-  return lane.thread.lane(lane.op, static_cast<int>(source))[0];
+  return lane.thread.lane(lane.op, static_cast<int>(source))[first];
 }
 
 Value subgroup_reduce(const Lane& lane) {
@@ -104,7 +112,7 @@ void add_gpu_ops(OpTable& table) {
   const auto across_lanes = [&](OpTable::Names names, OpTable::Evaluate evaluate) {
     table.add(names, {.evaluate = std::move(evaluate), .by_lane = true, .on_device = true});
   };
-  across_lanes({"gpu.shuffle"}, shuffle);
+  across_lanes({"gpu.shuffle", "nvvm.shfl.sync"}, shuffle);
   across_lanes({"gpu.subgroup_reduce"}, subgroup_reduce);
   across_lanes({"nvvm.elect.sync"},
                [](const Lane& lane) { return Value{lane.lane == std::countr_zero(lane.thread.mask) ? -1 : 0}; });

@@ -267,13 +267,18 @@ Task move_block(Thread& thread, const Op& op) {
     co_return;
   }
   const LaneMask lanes = thread.distinct_lanes(op);
-  std::vector<Value> loaded;
-  for (const int lane : lanes_in(lanes)) {
-    ByteBlock bytes =
-        block.transfer == xe::Transfer::kStore ? *thread.lane(op, lane)[0].elements : unknown_block(block.bytes());
+  const bool skips_bytes = block.rank > 1 && !thread.kernel.tracks_bytes;
+  boost::container::small_vector<Value, 1> loaded;
+  for (LaneMask left = lanes; left != 0; left &= left - 1) {
+    const int lane = std::countr_zero(left);
+    ByteBlock bytes;
+    if (!skips_bytes)
+      bytes =
+          block.transfer == xe::Transfer::kStore ? *thread.lane(op, lane)[0].elements : unknown_block(block.bytes());
     Cycles ready = 0;
     co_await move(thread, block, lane, bytes, ready);
-    loaded.push_back(value_of(std::move(bytes), ready));
+    if (block.transfer != xe::Transfer::kLoad) continue;
+    loaded.emplace_back(skips_bytes ? unknown_value(op.result_type()) : value_of(std::move(bytes))).ready = ready;
   }
   auto next = loaded.begin();
   if (block.transfer == xe::Transfer::kLoad) thread.define(op.results.front(), lanes, [&](int) { return *next++; });

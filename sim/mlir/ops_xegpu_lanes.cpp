@@ -83,7 +83,8 @@ void add_lane(const Lane& lane, const ScatterOp& form, Scatter& job) {
   const Indices mask = form.mask != nullptr ? lane.integers({form.mask, 1}) : Indices{1};
   const std::int64_t elements = form.data->elements;
   if (offsets.empty() || elements % std::ssize(offsets) != 0 || elements % std::ssize(mask) != 0) {
-    not_modelled("the op does not have an offset and a mask bit for each lane");
+    not_modelled(
+        "the op needs an offset and a mask bit for each of its lanes; at lane level, use offsets and no descriptor");
   }
   const std::int64_t chunk = elements / std::ssize(offsets);
   job.chunk = form.transfer == xe::Transfer::kAtomic ? 1 : chunk;
@@ -180,7 +181,7 @@ Task multiply(Thread& thread, const Op& op) {
     shape.m = ceil_div(shape.m, std::ssize(thread.kernel.warps));
   const xe::Instruction instruction = shape;
   co_await thread.issue(op, op::Intel{&instruction});
-  thread.define(op.results.front(), value_of(unknown_block(bytes_of(sum)), thread.result().ready));
+  thread.define(op.results.front(), Value{.ready = thread.result().ready, .elements = unknown_value(sum).elements});
 }
 
 Task fence(Thread& thread, const Op& op) {

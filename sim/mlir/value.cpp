@@ -1,7 +1,7 @@
 #include "sim/mlir/value.h"
 
 #include <charconv>
-#include <fmt/core.h>
+#include <unordered_map>
 
 #include "models/core/small_float.h"
 
@@ -47,8 +47,15 @@ ByteBlock unknown_block(Bytes size) {
   return block;
 }
 
+// Most loaded values are unknown, so those of one size share their bytes.
 Value unknown_value(const Type& type) {
-  return type.kind == Type::Kind::kVector ? value_of(unknown_block(bytes_of(type))) : Value{std::nullopt};
+  constexpr Bytes kLargestShared = 16 * kKiB;
+  thread_local std::unordered_map<Bytes, Value> by_size;
+  if (type.kind != Type::Kind::kVector) return {std::nullopt};
+  if (bytes_of(type) > kLargestShared) return value_of(unknown_block(bytes_of(type)));
+  Value& shared = by_size[bytes_of(type)];
+  if (!shared.elements) shared = value_of(unknown_block(bytes_of(type)));
+  return shared;
 }
 
 ByteBlock block_of(const Value& value, const Type& type) {

@@ -99,13 +99,28 @@ std::string_view layout_of(const Op& op) {
   return descriptor != nullptr ? descriptor->text : std::string_view{};
 }
 
+// A slice of a layout is that layout on a tile with the sliced dimensions put back, one element long.
 std::vector<Box> share_of(const Thread& thread, const Op& op, const Integers& shape, bool writes) {
   const std::string_view layout = layout_of(op);
-  std::vector<Box> share = subgroup_share(thread, layout, shape, writes);
-  const Indices instruction = field_of(layout, "inst_data", shape);
-  if (instruction.empty()) return share;
+  if (layout.find("#xegpu.layout") == std::string_view::npos) return {{Indices(shape.size()), indices_of(shape)}};
+  Indices sliced = integer_parameter(layout, "dims");
+  std::ranges::sort(sliced);
+  Integers whole = shape;
+  for (const std::int64_t dimension : sliced)
+    whole.insert(whole.begin() + std::clamp<std::int64_t>(dimension, 0, std::ssize(whole)), 1);
+  const Indices instruction = field_of(layout, "inst_data", whole);
   std::vector<Box> boxes;
-  for (const Box& box : share) add_grid(box, instruction, instruction, boxes);
+  for (const Box& box : subgroup_share(thread, layout, whole, writes)) {
+    const Indices& sizes = instruction.empty() ? box.sizes : instruction;
+    add_grid(box, sizes, sizes, boxes);
+  }
+  for (Box& box : boxes) {
+    for (auto dimension = sliced.rbegin(); dimension != sliced.rend(); ++dimension) {
+      const auto at = std::clamp<std::int64_t>(*dimension, 0, std::ssize(box.start) - 1);
+      box.start.erase(box.start.begin() + at);
+      box.sizes.erase(box.sizes.begin() + at);
+    }
+  }
   return boxes;
 }
 

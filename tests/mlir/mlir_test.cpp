@@ -153,6 +153,12 @@ TEST(Host, CodeAroundALaunchPreparesAndReadsItsBuffers) {
   EXPECT_THAT(result(request("core", "staged"), 0, 4), ElementsAre(200, 2, 4, 6));
 }
 
+TEST(Host, SeesTheBytesThatTheCallerSupplies) {
+  RunRequest staged = request("core", "staged");
+  staged.contents["arg0"] = std::make_shared<const std::string>(std::string("\1\0\0\0\7", 5));
+  EXPECT_THAT(result(staged, 0, 3), ElementsAre(200, 14, 0));
+}
+
 TEST(Host, ASecondLaunchIsRefusedByName) {
   EXPECT_THAT(input_error(request("core", "twice")), HasSubstr("a run has one launch"));
 }

@@ -376,6 +376,13 @@ TEST(Caches, APairThatTheHardwareLacksFallsBackToTheDefault) {
   EXPECT_NEAR(cycles_of_load_after(kLoad + "l1=read_invalidate l3=uncached"), 45, 4);
 }
 
+TEST(Timing, AThreadThatWaitsForItsRegistersHoldsUpNoOther) {
+  const std::string copy =
+      kLoad +
+      "\nxe.store2d base=A dtype=u32 width=4096 height=64 pitch=4096 coords=[16+warp*16, 0] block=[16, 8] src=r";
+  EXPECT_LT(run_body(copy, 32).cycles, run_body(copy, 1).cycles + 32 * 16);
+}
+
 TEST(Timing, AFullGridStreamsAtTheBandwidthOfDramAndSaysThatItIsUncalibrated) {
   const Report report = run_trace(
       "grid ctas=40\nglobal A size=40MiB\nregisters r size=8KiB\nwarp main count=16 {\nfor i in 0..32 {\n"

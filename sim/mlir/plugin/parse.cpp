@@ -1,22 +1,6 @@
 // The plug-in's entry point: parses and verifies a module with MLIR 22, and copies it into plain data.
 #include <mlir-c/Diagnostics.h>
-#include <mlir-c/Dialect/AMX.h>
-#include <mlir-c/Dialect/Affine.h>
-#include <mlir-c/Dialect/Arith.h>
-#include <mlir-c/Dialect/ControlFlow.h>
-#include <mlir-c/Dialect/Func.h>
-#include <mlir-c/Dialect/GPU.h>
-#include <mlir-c/Dialect/Index.h>
-#include <mlir-c/Dialect/LLVM.h>
-#include <mlir-c/Dialect/Math.h>
-#include <mlir-c/Dialect/MemRef.h>
-#include <mlir-c/Dialect/NVGPU.h>
-#include <mlir-c/Dialect/NVVM.h>
-#include <mlir-c/Dialect/SCF.h>
-#include <mlir-c/Dialect/UB.h>
-#include <mlir-c/Dialect/Vector.h>
-#include <mlir-c/Dialect/XeGPU.h>
-#include <mlir-c/Dialect/XeVM.h>
+#include <mlir-c/RegisterEverything.h>
 #include <utility>
 
 #include "sim/mlir/plugin/types.h"
@@ -47,15 +31,7 @@ MlirLogicalResult keep_first_error(MlirDiagnostic diagnostic, void* module) {
 
 MlirContext make_context() {
   const MlirDialectRegistry registry = mlirDialectRegistryCreate();
-  for (const MlirDialectHandle dialect :
-       {mlirGetDialectHandle__amx__(), mlirGetDialectHandle__affine__(), mlirGetDialectHandle__arith__(),
-        mlirGetDialectHandle__cf__(), mlirGetDialectHandle__func__(), mlirGetDialectHandle__gpu__(),
-        mlirGetDialectHandle__index__(), mlirGetDialectHandle__llvm__(), mlirGetDialectHandle__math__(),
-        mlirGetDialectHandle__memref__(), mlirGetDialectHandle__nvgpu__(), mlirGetDialectHandle__nvvm__(),
-        mlirGetDialectHandle__scf__(), mlirGetDialectHandle__ub__(), mlirGetDialectHandle__vector__(),
-        mlirGetDialectHandle__xegpu__(), mlirGetDialectHandle__xevm__()}) {
-    mlirDialectHandleInsertDialect(dialect, registry);
-  }
+  mlirRegisterAllDialects(registry);  // each is loaded only if the text uses it
   const MlirContext context = mlirContextCreateWithRegistry(registry, /*threadingEnabled=*/false);
   mlirDialectRegistryDestroy(registry);
   mlirContextSetAllowUnregisteredDialects(context, true);  // so that such an op is refused only if it would run
