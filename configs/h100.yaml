@@ -14,7 +14,7 @@ grid:
   spare_sms: 8                      # measured
   first_gpc: 6                      # measured
   peer_latency: 45                  # fitted
-  peer_bytes_per_cycle: 32          # fitted
+  peer_bytes_per_cycle: 20.3          # fitted
 
 sm:
   max_threads: 2048                 # spec
@@ -24,28 +24,28 @@ sm:
   shared_bytes: 228KiB              # spec
   shared_latency: 23                # assumed
   shared_accesses_in_flight: 8      # fitted
-  global_accesses_in_flight: 16     # assumed
+  global_accesses_in_flight: 64     # assumed
   global_latency: 145               # measured: an L2 hit takes 285 cycles in all
   load_sector_cycles: 0.5           # assumed
 
 tma:
-  queue_depth: 64                   # assumed
+  queue_depth: 7                    # measured
   batch: 32                         # the simulator's own
   requests_in_flight: 2048          # assumed: at least 1024
   descriptor_cache: 32              # assumed
   descriptor_miss: 35               # fitted
-  credit_latency: 34                # fitted
+  credit_latency: 58                # fitted
   tensor_latency: 9                 # fitted
   request_cycles: 1                 # measured
   fill_sector_cycles: 0.299         # measured: one SM's loads peak at 107 B/cycle
   outside_latency: 136              # fitted
   store_sector_cycles: 1            # measured: one SM's stores run at 32 B/cycle
-  store_latency: 14                 # fitted
+  store_latency: 38                 # fitted
 
 link:
   read_bytes_per_cycle: 513         # fitted
   write_bytes_per_cycle: 296        # fitted
-  merged_share: 0.33                # fitted
+  merged_bytes: 42                  # fitted
   multicast_share: 0.1              # fitted
   distance_spread: 12               # fitted
   loaded_latency: 40                # fitted
@@ -67,7 +67,7 @@ l2:
   write_sector_cycles: 1            # assumed
   reduce_sector_cycles: 1           # assumed
   partial_write_cycles: 3           # fitted
-  fill_merge_cycles: 2              # fitted
+  fill_merge_cycles: 0.5              # fitted
   fetch_bytes: 64                   # fitted
   eviction_spread: 0.15             # fitted
   dirty_share: 0.6                  # fitted
@@ -77,16 +77,16 @@ dram:
   channels: 160                     # spec: five HBM3 stacks of 32 pseudo-channels
   clock_mhz: 2619                   # spec
   bytes_per_clock: 8                # spec: 32 bits, on both edges
-  efficiency: 0.92                  # fitted
+  efficiency: 0.915                  # fitted
   write_efficiency: 0.92            # fitted
   page_bytes: 512                   # fitted
   open_page_ns: 0.05                # fitted
-  turnaround_ns: 1.2                # fitted
+  turnaround_ns: 1.6                # fitted
   latency_ns: 170                   # fitted
-  refresh_ns: 175                   # fitted
+  refresh_ns: 165                   # fitted
   busy_pause_ns: 250                # fitted
   write_pause_ns: 1000              # fitted
-  refresh_share: 0.1                # fitted
+  refresh_share: 0.11                # fitted
   window_ns: 335                    # fitted
 
 tensor_cores:
@@ -99,31 +99,32 @@ tensor_cores:
 trace:
   issue:
     cta_start: 0
-    tensor_copy: 29
-    bulk_copy: 30
-    commit: 9
-    group_wait: 12
-    arrive: 10
-    expect: 13
-    remote_arrive: 31
-    wait: 83
+    tensor_copy: 7
+    bulk_copy: 8
+    commit: 8
+    group_wait: 10
+    arrive: 4
+    expect: 6
+    remote_arrive: 28
+    wait: 54
     wake: 105
-    cta_barrier: 20
-    cluster_barrier: 180
+    cta_barrier: 10
+    cluster_barrier: 800
     proxy_fence: 20
+    global_proxy_fence: 520
     memory_fence: 200
-    map_edit: 20
-    map_fence: 200
-    shared_access: 16
+    map_edit: 6
+    map_fence: 380
+    shared_access: 17
     global_access: 10
-    matrix: 8
+    matrix: 4
   scalar:
     operation: 1.4
     division: 13
-    branch: 38
-    loop_turn: 2
+    branch: 52
+    loop_turn: 24
     region: 12
-    delay: 33
+    delay: 24
 
 # Kernels that come as PTX. Measured with %clock probes, or fitted to Triton kernels under Nsight Compute.
 compiled:
@@ -141,6 +142,7 @@ compiled:
     cta_barrier: 20
     cluster_barrier: 180
     proxy_fence: 20
+    global_proxy_fence: 520
     memory_fence: 200
     map_edit: 20
     map_fence: 200

@@ -14,8 +14,8 @@ void declare_link(const ParameterSection& keys, LinkConfig& link) {
            "what a GPC's link carries from L2 to its SMs", kRate);
   keys.add("write_bytes_per_cycle", &link.write_bytes_per_cycle, "bytes/cycle", "what it carries from its SMs to L2",
            kRate);
-  keys.add("merged_share", &link.merged_share, "share",
-           "the link time of a read that joins another SM's, against its own transfer", kShare);
+  keys.add("merged_bytes", &link.merged_bytes, "bytes", "what a read that joins another SM's still takes of the link",
+           {0, 128});
   keys.add("multicast_share", &link.multicast_share, "share",
            "the link time that each further target adds to a multicast", kShare);
   keys.cycles("distance_spread", &link.distance_spread,

@@ -9,7 +9,7 @@ namespace tmasim {
 struct LinkConfig {
   double read_bytes_per_cycle = 0;
   double write_bytes_per_cycle = 0;
-  double merged_share = 0;
+  double merged_bytes = 0;
   double multicast_share = 0;
   Cycles distance_spread = 0;
   Cycles loaded_latency = 0;

@@ -147,7 +147,8 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   std::array<Merge*, RequestBatch::kCapacity> opened;
   int opened_count = 0;
   int sectors = 0;
-  int merged_sectors = 0;
+
+  int merged = 0;
   int merged_wait = 0;
   for (int index = 0; index < batch.count; ++index) {
     const LineRequest request = batch.requests[index];
@@ -156,7 +157,7 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
       Merge& merge = gpc.merges[key * 0x9E3779B1U >> (32 - kMergeBits)];
       const int ahead = cycles_ahead<kReaderBits>(merge.returns_and_reader, now);
       if (merge.line_and_sectors == key && ahead > -window && (merge.returns_and_reader & kReaderMask) != client.id) {
-        merged_sectors += count_sectors(request.sectors);
+        ++merged;
         merged_wait = std::max(merged_wait, ahead);
         continue;
       }
@@ -171,8 +172,7 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   if (waits.misses > 0) write_back(now);
 
   const double copies = 1 + std::max(batch.targets - 1, 0) * link.multicast_share;
-  const double link_bytes =
-      batch.returns_data ? (sectors * copies + merged_sectors * link.merged_share) * kSectorBytes : 0;
+  const double link_bytes = batch.returns_data ? sectors * copies * kSectorBytes + merged * link.merged_bytes : 0;
   const Cycles spread = (batch.count - 1) * batch.interval;
   const Cycles last_departs = now + spread;
   const Cycles link_wait = std::max(gpc.reads.book(now, link_bytes / link.read_bytes_per_cycle) - last_departs, 0.0);

@@ -24,7 +24,9 @@ const Buffer& require_in_shared_buffer(const Kernel& kernel, const SharedTile& t
 CopyUnit::CopyUnit(Sm& sm)
     : loads("tma_loads", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle),
       stores("tma_stores", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle),
-      sm_(sm) {}
+      sm_(sm) {
+  stores.share_exit_with(loads);
+}
 
 CopyUnit::Copy& CopyUnit::new_copy(ResidentWarp& warp, const op::CopyOperands& operands, Cycles issue_cost) {
   if (unused_.empty()) unused_.push_back(&storage_.emplace_back());

@@ -18,7 +18,7 @@ class CopyUnit {
  public:
   explicit CopyUnit(Sm& sm);
 
-  // Loads and stores do not hold each other up.
+  // A load does not wait for the stores issued before it, nor a store for the loads.
   TmaEngine loads;
   TmaEngine stores;
 

@@ -36,8 +36,8 @@ void declare_sm(const ParameterSection& keys, SmConfig& sm) {
 }
 
 void declare_tma(const ParameterSection& keys, TmaConfig& tma) {
-  keys.add("queue_depth", &tma.queue_depth, "copies", "waiting for the engine, beyond which the issuing warp stalls",
-           {1, 65536});
+  keys.add("queue_depth", &tma.queue_depth, "copies",
+           "in an engine, the one in progress included, beyond which the issuing warp stalls", {1, 65536});
   keys.add("batch", &tma.batch, "requests", "simulated in one event: 1 is the finest, more is faster",
            {1, RequestBatch::kCapacity});
   keys.add("requests_in_flight", &tma.requests_in_flight, "requests",
@@ -66,7 +66,9 @@ void declare_issue(const ParameterSection& keys, IssueCosts& costs) {
   keys.cycles("wake", &costs.wake, "from the end of an mbarrier's phase until a waiting warp goes on");
   keys.cycles("cta_barrier", &costs.cta_barrier, "a CTA or named barrier, after its last arrival");
   keys.cycles("cluster_barrier", &costs.cluster_barrier, "a cluster barrier, after its last arrival");
-  keys.cycles("proxy_fence", &costs.proxy_fence, "fence.proxy.async");
+  keys.cycles("proxy_fence", &costs.proxy_fence, "fence.proxy.async for shared memory only");
+  keys.cycles("global_proxy_fence", &costs.global_proxy_fence,
+              "the same when it covers global memory, as the plain form does");
   keys.cycles("memory_fence", &costs.memory_fence, "a memory fence");
   keys.cycles("map_edit", &costs.map_edit, "tensormap.replace, or a tensor-map prefetch");
   keys.cycles("map_fence", &costs.map_fence, "a tensor-map release or acquire");
@@ -79,7 +81,7 @@ void declare_scalar(const ParameterSection& keys, ScalarCosts& costs) {
   keys.cycles("operation", &costs.operation, "an operator whose value changes within its loop");
   keys.cycles("division", &costs.division, "what dividing by other than a constant power of two adds");
   keys.cycles("branch", &costs.branch, "an `if`");
-  keys.cycles("loop_turn", &costs.loop_turn, "one turn of a `for`");
+  keys.cycles("loop_turn", &costs.loop_turn, "going round a `for` again");
   keys.cycles("region", &costs.region, "reading the clock around a `region`");
   keys.cycles("delay", &costs.delay, "what a `delay`'s spin loop overshoots by");
 }

@@ -61,6 +61,7 @@ struct IssueCosts {
   Cycles cta_barrier = 0;
   Cycles cluster_barrier = 0;
   Cycles proxy_fence = 0;
+  Cycles global_proxy_fence = 0;
   Cycles memory_fence = 0;
   Cycles map_edit = 0;
   Cycles map_fence = 0;

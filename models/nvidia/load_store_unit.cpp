@@ -81,10 +81,17 @@ Cycles LoadStoreUnit::send_requests(const op::LaneAccess& access, Cycles now) {
     sectors += count_sectors(sectors_of(address, access.bytes) & ~mask);
     mask |= sectors_of(address, access.bytes);
   });
+  // Lanes seldom repeat an address in a store, so too few bytes for the sectors mean that some are partly written.
+  const bool partial = std::popcount(access.mask) * access.bytes < sectors * kSectorBytes;
+  int flits = 0;
+  for (LineRequest& request : std::span(batch_.requests).first(batch_.count)) {
+    request.partial = partial;
+    flits += count_flits(request, access.kind);
+  }
   const GpuConfig& config = sm_.context.config;
   const Cycles occupancy = access.kind == AccessKind::kRead
                                ? std::max<Cycles>(batch_.count, sectors * config.sm.load_sector_cycles)
-                               : sectors * config.tma.store_sector_cycles;
+                               : flits * config.tma.store_sector_cycles;
   const Cycles sent = requests_.book(now, occupancy);
   port.send(batch_, now);
   if (access.kind == AccessKind::kWrite) return std::max(sent, batch_.finished);
@@ -198,7 +205,7 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::FlagWait& wait) {
 }
 
 void LoadStoreUnit::execute(ResidentWarp& warp, const op::ProxyFence& fence) {
-  const Cycles cost = sm_.context.issue.proxy_fence;
+  const Cycles cost = fence.global ? sm_.context.issue.global_proxy_fence : sm_.context.issue.proxy_fence;
   sm_.context.observers(&Observer::proxy_fenced, warp.origin, fence);
   sm_.finish(warp, warp.shared_accesses.latest(), cost, StallReason::kBanks);
 }

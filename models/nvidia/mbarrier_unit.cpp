@@ -9,6 +9,8 @@
 namespace tmasim::nvidia {
 namespace {
 
+constexpr Cycles kRounding = 1e-3;
+
 BarrierId id_of(const ResidentCta& cta, std::int64_t offset) { return {cta.rank, static_cast<std::int32_t>(offset)}; }
 
 // The fault, with the other statements that added to the phase.
@@ -139,7 +141,10 @@ void MbarrierUnit::pass(ResidentWarp& warp, const ResidentBarrier& barrier, std:
   const RunContext& context = sm_.context;
   warp.operation->result.value = 1;
   context.observers(&Observer::barrier_waited, warp.origin, id_of(*warp.cta, offset));
-  warp.cta->sm->finish(warp, barrier.completed_at + context.issue.wake, context.issue.wait, StallReason::kMbarrier);
+  // A warp that finds the phase complete never sleeps.
+  const bool slept = barrier.completed_at > warp.start + kRounding;
+  warp.cta->sm->finish(warp, slept ? barrier.completed_at + context.issue.wake : warp.start, context.issue.wait,
+                       StallReason::kMbarrier);
 }
 
 void MbarrierUnit::execute(ResidentWarp& warp, const op::BarrierWait& wait) {

@@ -44,7 +44,8 @@ void check_arrival(const ResidentWarp& warp, const op::CtaBarrier& barrier, cons
 void MeetingUnit::leave(ResidentWarp& warp, const event::Rendezvous& which, Cycles completed) const {
   const RunContext& context = sm_.context;
   const bool cluster = which.id == event::Rendezvous::kCluster;
-  const Cycles cost = cluster ? context.issue.cluster_barrier : context.issue.cta_barrier;
+  const Cycles cost =
+      cluster && context.kernel.cluster_size > 1 ? context.issue.cluster_barrier : context.issue.cta_barrier;
   if (cluster) warp.cluster_generation.reset();
   context.observers(&Observer::rendezvous_left, warp.origin, {warp.cta->id, which.id, which.whole});
   // A warp that has done other work since its arrival finds the barrier's own latency behind it.

@@ -262,7 +262,7 @@ void BlockCompiler::close(const Statement& statement) {
       Step& repeat = emit(Step::Kind::kRepeat, open.site);
       repeat.slot = slot;
       repeat.target = static_cast<std::uint32_t>(open.step + 1);
-      repeat.work.loop_turns = 1;
+
       jump_here(open.step);
     }
   }

@@ -139,6 +139,7 @@ constexpr auto kInstructions = std::to_array<Instruction>({
     {"cp.async.wait", "pending=", group_wait<GroupKind::kLaneCopy>},
     {"cp.async.arrive", "BAR", arrive<false, true>},
     {"fence.proxy.async", "", fixed_action<op::ProxyFence{}>},
+    {"fence.proxy.async.shared", "", fixed_action<op::ProxyFence{.global = false}>},
     {"sync.cta", "", sync_cta},
     {"sync.cluster", "", fixed_action<op::ClusterBarrier{}>},
     {"cluster.arrive", "", fixed_action<op::ClusterBarrier{.waits = false}>},

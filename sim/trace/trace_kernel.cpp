@@ -5,6 +5,9 @@
 namespace tmasim::trace {
 namespace {
 
+// Loads in a row take this many registers in turn, so each waits for the one that many before it.
+constexpr std::size_t kUnrolledLoads = 8;
+
 class TraceWarp final : public Warp {
  public:
   TraceWarp(const TraceKernel& kernel, const WarpBlock& block, const WarpPlace& place)
@@ -17,7 +20,10 @@ class TraceWarp final : public Warp {
 
   Operation& next(Cycles /*now*/) override {
     if (frame_.result_slot) frame_.slots[*std::exchange(frame_.result_slot, std::nullopt)] = operation_.result.value;
-    if (is_load(operation_.action)) loads_ready_ = std::max(loads_ready_, operation_.result.ready);
+    if (is_load(operation_.action)) {
+      loads_ready_ = std::max(loads_ready_, operation_.result.ready);
+      recent_loads_[load_count_++ % kUnrolledLoads] = operation_.result.ready;
+    }
     operation_.work = {};
     operation_.steps = 0;
     const Step* step = nullptr;
@@ -33,8 +39,10 @@ class TraceWarp final : public Warp {
     }
     // Address arithmetic overlaps the access before it, and is part of the cost of issuing one.
     if (std::holds_alternative<op::LaneAccess>(operation_.action)) operation_.work.operators = 0;
+    // A loop of loads is taken to be unrolled, as it must be for them to overlap.
+    if (is_load(operation_.action)) operation_.work.loop_turns = 0;
     // A trace has no registers, so whatever follows a run of loads is taken to need them.
-    operation_.not_before = is_load(operation_.action) ? 0 : loads_ready_;
+    operation_.not_before = is_load(operation_.action) ? recent_loads_[load_count_ % kUnrolledLoads] : loads_ready_;
     return operation_;
   }
 
@@ -81,8 +89,10 @@ class TraceWarp final : public Warp {
         if (!in_range(step.slot)) next_ = step.target;
         break;
       case Step::Kind::kRepeat:
-        if (!__builtin_add_overflow(slots[step.slot], slots[step.slot + 2], &slots[step.slot]) && in_range(step.slot))
+        if (!__builtin_add_overflow(slots[step.slot], slots[step.slot + 2], &slots[step.slot]) && in_range(step.slot)) {
           next_ = step.target;
+          ++operation_.work.loop_turns;
+        }
         if (operation_.steps < kMostStepsAtOnce) break;
         note_loops(step);
         operation_.action = op::Delay{};
@@ -97,6 +107,8 @@ class TraceWarp final : public Warp {
   Operation operation_;
   std::uint32_t next_ = 0;
   Cycles loads_ready_ = 0;
+  std::array<Cycles, kUnrolledLoads> recent_loads_{};
+  std::size_t load_count_ = 0;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ USUAL_KEYS = [
     "tma.credit_latency",
     "link.read_bytes_per_cycle",
     "link.write_bytes_per_cycle",
-    "link.merged_share",
+    "link.merged_bytes",
     "l2.request_cycles",
     "dram.efficiency",
     "dram.write_efficiency",
