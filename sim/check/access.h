@@ -23,7 +23,6 @@ struct Access {
   Origin origin;
   Stamp stamp;
   Mode mode;
-  bool blind = false;        // it is compiled code storing values that were not computed
   std::int32_t barrier = 0;  // the shared address of the mbarrier that a load or peer copy credits
 };
 
@@ -41,9 +40,9 @@ struct Step {
 };
 
 // Keeps only the newest item of each slot, since whoever knows that knows the others.
-template <class Item>
-void keep_newest(std::vector<Item>& items, const Item& item) {
-  for (Item& old : items) {
+template <class Items>
+void keep_newest(Items& items, const typename Items::value_type& item) {
+  for (auto& old : items) {
     if (old.stamp.slot != item.stamp.slot) continue;
     old = item;
     return;
@@ -51,9 +50,9 @@ void keep_newest(std::vector<Item>& items, const Item& item) {
   items.push_back(item);
 }
 
-template <class Item>
-const Item* first_unknown(const std::vector<Item>& items, const LocalClock& clock) {
-  for (const Item& item : items) {
+template <class Items>
+const typename Items::value_type* first_unknown(const Items& items, const LocalClock& clock) {
+  for (const auto& item : items) {
     if (!clock.knows(item.stamp)) return &item;
   }
   return nullptr;

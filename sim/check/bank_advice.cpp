@@ -13,6 +13,7 @@ using Sample = BankAdvice::Sample;
 
 constexpr double kLeastShareLost = 0.25;
 constexpr std::int64_t kFirstSamples = 8;
+constexpr std::int64_t kMostSamples = 256;
 constexpr Bytes kBankRowBytes = 128;
 constexpr Bytes kBankBytes = 4;
 
@@ -49,7 +50,7 @@ std::vector<Bytes> row_lengths(const Sample& sample) {
   std::optional<std::int64_t> previous;
   for_each_bit(sample.access.mask, [&](int lane) {
     const Bytes jump = std::abs(sample.addresses[lane] - previous.value_or(sample.addresses[lane]));
-    if (jump > sample.access.bytes && jump % (2 * sample.access.bytes) == 0) lengths.push_back(jump);
+    if (jump > sample.access.bytes && std::ranges::count(lengths, jump) == 0) lengths.push_back(jump);
     previous = sample.addresses[lane];
   });
   for (Bytes length = kBankRowBytes; length <= kKiB; length *= 2) lengths.push_back(length);
@@ -58,8 +59,11 @@ std::vector<Bytes> row_lengths(const Sample& sample) {
 
 Remedy best_padding(std::span<const Sample> samples, std::int64_t base) {
   Remedy best{{}, INT64_MAX};
+  Bytes alignment = kBankBytes;
+  for (const Sample& sample : samples) alignment = std::max(alignment, sample.access.bytes);
   for (const Bytes row : row_lengths(samples[0])) {
-    for (Bytes pad = std::max(samples[0].access.bytes, kBankBytes); pad < std::min(row, kBankRowBytes); pad *= 2) {
+    if (row % alignment != 0) continue;
+    for (Bytes pad = alignment; pad < std::min(row, kBankRowBytes); pad *= 2) {
       const auto left =
           conflicts_after(samples, [&](std::int64_t address) { return address + (address - base) / row * pad; });
       if (left < best.conflicts) best = {fmt::format("padding each row of {} bytes to {}", row, row + pad), left};
@@ -80,8 +84,7 @@ void BankAdvice::accessed(const event::SharedAccess& lanes) {
   if (!worst && tally.conflicting > kFirstSamples &&
       !std::has_single_bit(static_cast<std::uint64_t>(tally.conflicting)))
     return;
-  tally.samples.push_back({lanes.origin, lanes.access, *lanes.access.addresses, lanes.wavefronts, lanes.conflicts});
-  if (worst) std::swap(tally.samples.front(), tally.samples.back());
+  tally.add_sample({lanes.origin, lanes.access, *lanes.access.addresses, lanes.wavefronts, lanes.conflicts});
 }
 
 std::string BankAdvice::remedies(const Tally& tally) const {
@@ -107,21 +110,40 @@ std::string BankAdvice::remedies(const Tally& tally) const {
                      std::ceil(share * static_cast<double>(tally.conflicts) / static_cast<double>(kernel_.ctas)));
 }
 
+void BankAdvice::Tally::absorb(const Tally& other) {
+  wavefronts += other.wavefronts;
+  conflicts += other.conflicts;
+  conflicting += other.conflicting;
+  if (samples.empty()) {
+    samples = other.samples;
+  } else if (std::ssize(samples) < kMostSamples) {
+    add_sample(other.samples[0]);
+  }
+}
+
+void BankAdvice::Tally::add_sample(const Sample& sample) {
+  samples.push_back(sample);
+  if (sample.conflicts > samples[0].conflicts) std::swap(samples.front(), samples.back());
+}
+
 void BankAdvice::finish(FindingLog& log) const {
-  for (const Tally& tally : sites_) {
+  // Unrolled code is one access to its author, and one layout must suit all of it.
+  std::map<SiteId, Tally> mistakes;
+  for (SiteId site = 0; site < sites_.size(); ++site) {
+    const Tally& tally = sites_[site];
     if (tally.conflicts == 0 ||
         static_cast<double>(tally.conflicts) < kLeastShareLost * static_cast<double>(tally.wavefronts))
       continue;
+    if (!log.silenced(rules::kBankConflict, site)) mistakes[log.representative(site)].absorb(tally);
+  }
+  for (const auto& [site, tally] : mistakes) {
     const Sample& worst = tally.samples[0];
-    log.report(
-        rules::kBankConflict, worst.origin.site, worst.origin.site,
-        [&] {
-          return Finding{.message = fmt::format("bank conflicts make this access take {} wavefronts where {} would do",
-                                                worst.wavefronts, worst.wavefronts - worst.conflicts),
-                         .help = remedies(tally),
-                         .labels = {{worst.origin}}};
-        },
-        tally.conflicting);
+    log.add({&rules::kBankConflict,
+             fmt::format("bank conflicts make this access take {} wavefronts where {} would do", worst.wavefronts,
+                         worst.wavefronts - worst.conflicts),
+             remedies(tally),
+             {{worst.origin}}},
+            tally.conflicting);
   }
 }
 

@@ -27,6 +27,9 @@ class BankAdvice {
     std::int64_t conflicts = 0;
     std::int64_t conflicting = 0;  // executions
     std::vector<Sample> samples;   // the worst first
+
+    void add_sample(const Sample& sample);
+    void absorb(const Tally& other);
   };
 
   [[nodiscard]] std::string remedies(const Tally& tally) const;

@@ -16,6 +16,7 @@ const Origin* BarrierHistory::blame_previous_phase(const LocalClock& clock) {
 }
 
 void BarrierHistory::require_initialised(const Origin& origin, const LocalClock& clock) const {
+  if (overwriter_) report_.overwritten(origin, *overwriter_);
   if (const Step* init = first_unknown(initialisations_, clock)) report_.unordered_init(origin, init->origin);
 }
 
@@ -27,6 +28,7 @@ void BarrierHistory::initialised(const Origin& origin, const WarpClock& warp) {
     report_.unordered_init(*rival, origin);
   keep_newest(initialisations_, {origin, warp.now()});
   first_phase_ = completed_;
+  overwriter_.reset();
   phase(0) = {};
   waiters_.clear();
   loose_.clear();

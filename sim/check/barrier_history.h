@@ -19,11 +19,15 @@ class BarrierHistory {
   void phase_completed();
   // Returns whether copies paid the phase that the wait passed on.
   bool waited(const Origin& origin, WarpClock& warp);
+  void overwritten(const Origin& write) { overwriter_ = write; }
   void cta_ended();
 
  private:
+  template <class Item>
+  using Few = boost::container::small_vector<Item, 1>;
+
   struct Phase {
-    std::vector<Step> arrivals;
+    Few<Step> arrivals;
     bool asynchronous = false;  // its arrivals alone do not complete it
     bool blamed = false;        // one finding is enough for all that joins it too early
     ByteAccount bytes;
@@ -55,12 +59,13 @@ class BarrierHistory {
   void arrive(const Step& step, const LocalClock& clock);
 
   Slot slot_;
-  Epoch completed_ = 0;    // phases, over all initialisations
-  Epoch first_phase_ = 0;  // `completed_` at the last initialisation
+  Epoch completed_ = 0;               // phases, over all initialisations
+  Epoch first_phase_ = 0;             // `completed_` at the last initialisation
+  std::optional<Origin> overwriter_;  // since then
   Clock gathering_;
   Clock released_;
-  std::vector<Step> initialisations_;
-  std::vector<Waiter> waiters_;  // that passed on the latest completed phase
+  Few<Step> initialisations_;
+  Few<Waiter> waiters_;  // that passed on the latest completed phase
   std::vector<LooseExpectation> loose_;
   std::optional<Suspicion> early_;  // an arrival that is a mistake only once something waits
   std::optional<Suspicion> stale_;  // a repeated wait, after which copies paid a phase that nothing has waited for

@@ -20,6 +20,16 @@ void BarrierReport::unordered_init(const Origin& use, const Origin& init) const 
   });
 }
 
+void BarrierReport::overwritten(const Origin& use, const Origin& write) const {
+  log_.report(rules::kOverwrittenBarrier, write.site, write.site, [&] {
+    return Finding{
+        .message = fmt::format("this writes over the mbarrier at {}, which is still in use", name()),
+        .help = fmt::format("keep the barrier's {} bytes clear of other data, or initialise it again afterwards",
+                            kBarrierBytes),
+        .labels = {{write, "overwrites the barrier"}, {use, "uses it afterwards"}}};
+  });
+}
+
 void BarrierReport::wrong_phase(const Origin& arrival, const Origin& rival, Epoch phase) const {
   log_.report(rules::kWrongPhase, arrival.site, rival.site, [&] {
     return Finding{

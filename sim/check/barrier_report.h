@@ -21,6 +21,7 @@ class BarrierReport {
       : kernel_(kernel), log_(log), barrier_(barrier) {}
 
   void unordered_init(const Origin& use, const Origin& init) const;
+  void overwritten(const Origin& use, const Origin& write) const;
   void wrong_phase(const Origin& arrival, const Origin& rival, Epoch phase) const;
   void uncounted_copy(const ByteAccount& account, Epoch phase) const;
   void late_expectation(const Origin& expectation, const Origin& closer, Epoch phase, Bytes late, Bytes others) const;

@@ -2,30 +2,61 @@
 
 namespace tmasim::check {
 
+namespace {
+
+constexpr int kPatternBits = 12;
+
 // A lane's bytes are aligned to their size, so they lie in one word.
-LaneBytes::LaneBytes(const op::LaneAccess& access, LaneMask lanes, ByteRange range) : bounds(range) {
-  const std::uint64_t one_lane = (std::uint64_t{1} << access.bytes) - 1;
-  std::size_t count = 0;
-  Word word{-1, 0};
+std::vector<Word> words_of(const std::array<std::uint32_t, kLanes>& offsets, LaneMask lanes, Bytes bytes) {
+  std::vector<Word> words;
   for_each_bit(lanes, [&](int lane) {
-    const auto address = static_cast<std::uint64_t>((*access.addresses)[lane]);
-    const auto index = static_cast<std::int64_t>(address / Word::kBytes);
-    const bool same = index == word.index;
-    word = {index, (same ? word.bits : 0) | one_lane << address % Word::kBytes};
-    count += same ? 0 : 1;
-    words_[count - 1] = word;
+    const std::int64_t index = offsets[lane] / Word::kBytes;
+    auto word = std::ranges::find(words, index, &Word::index);
+    if (word == words.end()) word = words.insert(word, {index, 0});
+    word->bits |= ((std::uint64_t{1} << bytes) - 1) << offsets[lane] % Word::kBytes;
   });
-  count_ = count;
+  return words;
+}
+
+}  // namespace
+
+LaneBytes LanePatterns::bytes_of(const op::LaneAccess& access, LaneMask lanes, ByteRange bounds) {
+  const auto base = static_cast<std::uint32_t>(bounds.begin & -Word::kBytes);
+  std::array<std::uint32_t, kLanes> offsets;
+  for (int lane = 0; lane < kLanes; ++lane)
+    offsets[lane] = static_cast<std::uint32_t>((*access.addresses)[lane]) - base;
+  for_each_bit(~lanes, [&](int lane) { offsets[lane] = 0; });
+
+  // Addresses are mostly linear in the lane's bits, so these lanes tell patterns apart.
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  std::uint64_t hash = lanes + access.bytes;
+  for (const int lane : {0, 1, 2, 4, 8, 16, 31}) hash = (std::rotl(hash, 7) + offsets[lane]) * kGoldenRatio;
+  entries_.resize(1 << kPatternBits);
+  Entry& entry = entries_[hash >> (64 - kPatternBits)];
+  if (entry.offsets != offsets || entry.lanes != lanes || entry.bytes != access.bytes) {
+    entry = {offsets, lanes, access.bytes,
+             std::make_shared<const std::vector<Word>>(words_of(offsets, lanes, access.bytes))};
+  }
+  return {bounds, entry.pattern};
 }
 
 std::uint64_t TileBytes::bits_at(std::int64_t index) const {
-  if (tile.solid()) return bits_between(index, bounds.begin, bounds.end);
+  if (tile.solid()) return bounds.bits_at(index);
   std::uint64_t bits = 0;
   for (std::int64_t chunk = index * Word::kBytes; chunk < (index + 1) * Word::kBytes;
        chunk += SharedTile::kChunkBytes) {
-    if (tile.contains(chunk)) bits |= bits_between(index, chunk, chunk + SharedTile::kChunkBytes);
+    if (tile.contains(chunk)) bits |= ByteRange{chunk, chunk + SharedTile::kChunkBytes}.bits_at(index);
   }
   return bits;
+}
+
+void ByteSet::remove(const ByteSet& other) {
+  const std::int64_t end = std::min(first_ + std::ssize(words_), other.first_ + std::ssize(other.words_));
+  const std::int64_t begin = std::max(first_, other.first_);
+  if (begin >= end) return;
+  const auto own = std::span(words_).subspan(begin - first_, end - begin);
+  std::ranges::transform(own, std::span(other.words_).subspan(begin - other.first_), own.begin(),
+                         [](std::uint64_t bits, std::uint64_t gone) { return bits & ~gone; });
 }
 
 void ByteSet::reserve(ByteRange range) {

@@ -1,8 +1,8 @@
 // Sets of bytes of one CTA's shared memory, one bit a byte.
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "models/core/operation.h"
@@ -23,32 +23,57 @@ struct ByteRange {
   std::int64_t end = 0;
 
   [[nodiscard]] bool overlaps(ByteRange other) const { return begin < other.end && other.begin < end; }
+  // Its bytes within a word.
+  [[nodiscard]] std::uint64_t bits_at(std::int64_t index) const {
+    const std::int64_t low = std::max<std::int64_t>(begin - index * Word::kBytes, 0);
+    const std::int64_t high = std::min(end - index * Word::kBytes, Word::kBytes);
+    return low >= high ? 0 : ~std::uint64_t{0} >> (Word::kBytes - (high - low)) << low;
+  }
   [[nodiscard]] ByteRange hull(ByteRange other) const {
     return {std::min(begin, other.begin), std::max(end, other.end)};
   }
 };
 
 // The bytes that some lanes of one access touch. Like TileBytes, it offers `bounds` and `find`.
-class LaneBytes {
- public:
-  LaneBytes(const op::LaneAccess& access, LaneMask lanes, ByteRange range);
-
-  [[nodiscard]] std::span<const Word> words() const { return {words_.data(), count_}; }
+struct LaneBytes {
   // The first address among the bits that select(word) returns, if there is any.
   template <class Select>
   std::optional<std::int64_t> find(Select&& select) const {
-    for (const Word& word : words()) {
+    const std::int64_t first = bounds.begin / Word::kBytes;
+    for (Word word : *pattern) {
+      word.index += first;
       if (const std::uint64_t bits = word.bits & select(word)) return Word{word.index, bits}.first_address();
     }
     return std::nullopt;
   }
 
   ByteRange bounds;
+  std::shared_ptr<const std::vector<Word>> pattern;  // counted from the word in which the bounds begin
+};
+
+// Warps and CTAs repeat a few patterns of addresses, so the recent ones are shared rather than stored again.
+class LanePatterns {
+ public:
+  LaneBytes bytes_of(const op::LaneAccess& access, LaneMask lanes, ByteRange bounds);
 
  private:
-  std::array<Word, kLanes> words_;
-  std::size_t count_ = 0;
+  struct Entry {
+    std::array<std::uint32_t, kLanes> offsets{};
+    LaneMask lanes = 0;
+    std::int64_t bytes = 0;
+    std::shared_ptr<const std::vector<Word>> pattern;
+  };
+  std::vector<Entry> entries_;  // by hash
 };
+
+// Calls `visit` for each word of a LaneBytes or a TileBytes.
+template <class Shape, class Visit>
+void for_each_word(const Shape& shape, Visit&& visit) {
+  shape.find([&](Word word) {
+    visit(word);
+    return std::uint64_t{0};
+  });
+}
 
 struct TileBytes {
   explicit TileBytes(const SharedTile& whole) : tile(whole), bounds{whole.lower_bound(), whole.upper_bound()} {}
@@ -58,25 +83,17 @@ struct TileBytes {
     std::optional<std::int64_t> found;
     tile.any_range([&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t index = begin / Word::kBytes; index * Word::kBytes < end && !found; ++index) {
-        const Word word{index, bits_between(index, begin, end)};
+        const Word word{index, ByteRange{begin, end}.bits_at(index)};
         if (const std::uint64_t bits = word.bits & select(word)) found = Word{index, bits}.first_address();
       }
       return found.has_value();
     });
     return found;
   }
-  // The tile's bytes within a word.
   [[nodiscard]] std::uint64_t bits_at(std::int64_t index) const;
 
   SharedTile tile;
   ByteRange bounds;
-
- private:
-  static std::uint64_t bits_between(std::int64_t index, std::int64_t begin, std::int64_t end) {
-    const std::int64_t low = std::max<std::int64_t>(begin - index * Word::kBytes, 0);
-    const std::int64_t high = std::min(end - index * Word::kBytes, Word::kBytes);
-    return low >= high ? 0 : ~std::uint64_t{0} >> (Word::kBytes - (high - low)) << low;
-  }
 };
 
 // Takes memory only for the span that it has held since it was cleared.
@@ -86,39 +103,27 @@ class ByteSet {
     const auto position = static_cast<std::size_t>(index - first_);
     return position < words_.size() ? words_[position] : 0;
   }
-  [[nodiscard]] bool empty() const { return occupied_ == 0; }
+  [[nodiscard]] bool empty() const { return std::ranges::all_of(words_, std::logical_not{}); }
 
-  // Must come before a word in that range is added.
-  void reserve(ByteRange range);
-  // Returns the bits that are new.
-  std::uint64_t add(Word word) {
-    std::uint64_t& bits = words_[word.index - first_];
-    const std::uint64_t added = word.bits & ~bits;
-    occupied_ += bits == 0 && added != 0 ? 1 : 0;
-    bits |= added;
-    return added;
-  }
+  // Returns whether any of the bytes is new.
   template <class Shape>
-  void add_all(const Shape& shape) {
+  bool add(const Shape& shape) {
     reserve(shape.bounds);
-    shape.find([&](Word word) {
-      add(word);
-      return std::uint64_t{0};
+    std::uint64_t added = 0;
+    for_each_word(shape, [&, words = words_.data(), first = first_](Word word) {
+      added |= word.bits & ~words[word.index - first];
+      words[word.index - first] |= word.bits;
     });
+    return added != 0;
   }
-  void remove(Word word) {
-    if ((bits_at(word.index) & word.bits) == 0) return;
-    if ((words_[word.index - first_] &= ~word.bits) == 0) --occupied_;
-  }
-  void clear() {
-    words_.clear();
-    occupied_ = 0;
-  }
+  void remove(const ByteSet& other);
+  void clear() { words_.clear(); }
 
  private:
+  void reserve(ByteRange range);
+
   std::int64_t first_ = 0;
   std::vector<std::uint64_t> words_;
-  std::int64_t occupied_ = 0;  // words that are not zero
 };
 
 }  // namespace tmasim::check

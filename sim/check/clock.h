@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <memory>
-#include <vector>
 
 namespace tmasim::check {
 
@@ -40,7 +40,7 @@ class LocalClock {
 
  private:
   using Entry = std::array<Epoch, 4>;  // by View
-  std::vector<Entry> entries_;
+  boost::container::small_vector<Entry, 8> entries_;
 };
 
 // What is known of other clusters, through flags in global memory. It is an immutable trie, so that a copy costs

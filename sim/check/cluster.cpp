@@ -12,13 +12,6 @@ Bytes pitch_for(const Buffer& buffer, const GlobalBox& box, const TensorMap* map
   return buffer.size;
 }
 
-bool has_unknown_values(const op::LaneAccess& store) {
-  if (store.data == nullptr) return true;
-  bool unknown = false;
-  for_each_bit(store.mask, [&](int lane) { unknown |= store.data->unknown[lane] != 0; });
-  return unknown;
-}
-
 }  // namespace
 
 Cluster::Cluster(Grid& grid, std::int32_t number)
@@ -26,16 +19,27 @@ Cluster::Cluster(Grid& grid, std::int32_t number)
       grid_(grid),
       number_(number),
       first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
-      shared_(grid.kernel.cluster_size, SharedHistory(grid.report, grid.stated_bytes)) {}
+      shared_(grid.kernel.cluster_size, SharedHistory(grid.report, grid.patterns, grid.stated_bytes)) {}
 
 BarrierHistory& Cluster::barrier(BarrierId id) {
   const std::int64_t key = std::int64_t{id.rank} << kRankShift | id.offset;
   auto place = std::ranges::lower_bound(barriers_, key, {}, [](const auto& entry) { return entry.first; });
   if (place == barriers_.end() || place->first != key) {
+    barrier_span_ = barrier_span_.hull({id.offset, id.offset + kBarrierBytes});
     const BarrierReport report(grid_.kernel, grid_.report.log, id);
     place = barriers_.emplace(place, key, std::make_unique<BarrierHistory>(report, order.new_slot()));
   }
   return *place->second;
+}
+
+template <class Shape>
+void Cluster::overwrite_barriers(const Origin& write, std::int32_t rank, const Shape& shape) {
+  for (const auto& [key, history] : barriers_) {
+    const std::int64_t offset = key - (std::int64_t{rank} << kRankShift);
+    const ByteRange bytes{offset, offset + kBarrierBytes};
+    if (bytes.overlaps(shape.bounds) && shape.find([&](Word word) { return bytes.bits_at(word.index); }))
+      history->overwritten(write);
+  }
 }
 
 FlagUser& Cluster::flag_user(const Origin& origin) {
@@ -69,8 +73,10 @@ Access Cluster::land(const event::CopyIssued& copy, WarpClock& warp) {
   for (const event::Landing& landing : copy.landings) {
     reader.stamp = barrier(landing.barrier).copy_aimed(copy.origin, warp, copy.bytes);
     reader.barrier = landing.barrier.offset;
-    const Access writer{copy.origin, reader.stamp, {agent, true, copy.reduces}, false, reader.barrier};
+    const Access writer{copy.origin, reader.stamp, {agent, true, copy.reduces}, reader.barrier};
     shared_[landing.rank].tile_accessed(writer, warp.clock.local, *copy.destination);
+    if (const TileBytes tile(*copy.destination); tile.bounds.overlaps(barrier_span_))
+      overwrite_barriers(copy.origin, landing.rank, tile);
     ranks |= 1U << landing.rank;
   }
   if (copy.landings.size() > 1) {
@@ -84,11 +90,13 @@ void Cluster::shared_accessed(const event::SharedAccess& lanes) {
   const WarpClock& warp = order.warp(lanes.origin);
   const op::LaneAccess& operands = lanes.access;
   const bool strong = operands.kind == AccessKind::kReduce || operands.ordering != op::Ordering::kPlain;
-  Access access = lanes.lane_copy
-                      ? Access{lanes.origin, order.lane_copy_stamp(lanes.origin), {Agent::kLaneCopy, true}}
+  const Access access =
+      lanes.lane_copy ? Access{lanes.origin, order.lane_copy_stamp(lanes.origin), {Agent::kLaneCopy, true}}
                       : Access{lanes.origin, warp.now(), {Agent::kWarp, operands.kind != AccessKind::kRead, strong}};
-  access.blind = grid_.kernel.compiled && operands.kind == AccessKind::kWrite && has_unknown_values(operands);
   shared_[lanes.rank].lanes_accessed(access, warp.clock.local, lanes);
+  if (const ByteRange bounds{lanes.lowest, lanes.end}; access.mode.writes && bounds.overlaps(barrier_span_)) {
+    overwrite_barriers(lanes.origin, lanes.rank, grid_.patterns.bytes_of(operands, operands.mask, bounds));
+  }
 }
 
 void Cluster::global_accessed(const event::GlobalAccess& lanes) {

@@ -14,12 +14,13 @@ namespace tmasim::check {
 // What outlives clusters.
 struct Grid {
   Grid(const Kernel& checked, FindingLog& log)
-      : kernel(checked), report(checked, log), maps(checked, log), stated_bytes(stated_shared_bytes(checked)) {}
+      : kernel(checked), report(checked, log), maps(checked, log), stated_bytes(checked) {}
 
   const Kernel& kernel;
   RaceReport report;
   MapHistory maps;
-  ByteSet stated_bytes;
+  DefinedBytes stated_bytes;
+  LanePatterns patterns;
   Flags flags;
   std::map<const Buffer*, GlobalArchive> archives;
   std::vector<Rect> rects;  // scratch
@@ -50,6 +51,8 @@ class Cluster {
   Access land(const event::CopyIssued& copy, WarpClock& warp);
   void touch_global(const Access& access, const Buffer& buffer, std::span<const GlobalBox> boxes, const TensorMap* map,
                     bool unchanged = false);
+  template <class Shape>
+  void overwrite_barriers(const Origin& write, std::int32_t rank, const Shape& shape);
   [[nodiscard]] std::int32_t rank_of(const Origin& origin) const { return origin.cta - first_cta_; }
 
   Grid& grid_;
@@ -57,6 +60,7 @@ class Cluster {
   std::int32_t first_cta_;
   std::vector<SharedHistory> shared_;                                               // by rank
   std::vector<std::pair<std::int64_t, std::unique_ptr<BarrierHistory>>> barriers_;  // sorted by rank and offset
+  ByteRange barrier_span_{INT64_MAX, 0};                                            // holds the barriers of every rank
   std::map<const Buffer*, GlobalHistory> global_;
   Flags shared_flags_;
   std::map<Slot, FlagUser> flag_users_;

@@ -34,9 +34,6 @@ void FindingLog::add(const Finding& finding, std::int64_t count) {
 }
 
 FindingLog::Key FindingLog::key_of(const Rule& rule, SiteId first, SiteId second) const {
-  const auto representative = [&](SiteId site) {
-    return site < representatives_.size() ? representatives_[site] : site;
-  };
   const auto [low, high] = std::minmax({representative(first), representative(second)});
   return {&rule, low, high};
 }

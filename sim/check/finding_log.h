@@ -22,11 +22,17 @@ class FindingLog : public Observer {
 
   // Calls `describe` for the Finding, whose rule may be left out, only if the mistake is new.
   template <class Describe>
-  void report(const Rule& rule, SiteId first, SiteId second, Describe&& describe, std::int64_t count = 1) {
-    if (counted_as_repeat(rule, first, second, count)) return;
+  void report(const Rule& rule, SiteId first, SiteId second, Describe&& describe) {
+    if (counted_as_repeat(rule, first, second, 1)) return;
     Finding finding = describe();
     finding.rule = &rule;
-    record(std::move(finding), key_of(rule, first, second), count);
+    record(std::move(finding), key_of(rule, first, second), 1);
+  }
+
+  [[nodiscard]] bool silenced(const Rule& rule, SiteId site) const;
+  // The first site that comes from the same line of the user's.
+  [[nodiscard]] SiteId representative(SiteId site) const {
+    return site < representatives_.size() ? representatives_[site] : site;
   }
 
   // Errors first, and otherwise in the order found.
@@ -42,13 +48,12 @@ class FindingLog : public Observer {
   [[nodiscard]] Key key_of(const Rule& rule, SiteId first, SiteId second) const;
   bool counted_as_repeat(const Rule& rule, SiteId first, SiteId second, std::int64_t count);
   void record(Finding finding, const Key& key, std::int64_t count);
-  [[nodiscard]] bool silenced(const Rule& rule, SiteId site) const;
   [[nodiscard]] ReportedLabel reported(const Label& label) const;
   [[nodiscard]] ReportedFinding reported(const Entry& entry) const;
 
   const Program& program_;
   SilencedLines silenced_;
-  std::vector<SiteId> representatives_;  // for each site, the first that comes from the same line of the user's
+  std::vector<SiteId> representatives_;
   std::map<Key, std::size_t> indices_;
   std::vector<Entry> entries_;
 };

@@ -1,6 +1,7 @@
 #include "sim/check/global_archive.h"
 
 #include <fmt/core.h>
+#include <set>
 
 #include "sim/check/rect_index.h"
 #include "sim/check/rules.h"
@@ -12,6 +13,27 @@ namespace {
 constexpr std::int64_t kMembersPerBand = 8192;
 // Each band looks at every run, so there are only as many as the members of an average run pay for.
 constexpr std::int64_t kBandsPerMember = 4;
+
+// Where flags hand the same bytes along a whole grid, comparing every pair would take quadratic time.
+constexpr int kMostRivals = 1024;
+
+enum Role : std::uint8_t { kRead, kStrongRead, kWrite, kRepeatedWrite, kStrongWrite, kRoles };
+constexpr auto kRivalRoles = std::to_array<std::pair<Role, Role>>({{kWrite, kWrite},
+                                                                   {kWrite, kRead},
+                                                                   {kWrite, kStrongRead},
+                                                                   {kWrite, kRepeatedWrite},
+                                                                   {kWrite, kStrongWrite},
+                                                                   {kRepeatedWrite, kRead},
+                                                                   {kRepeatedWrite, kStrongRead},
+                                                                   {kRepeatedWrite, kStrongWrite},
+                                                                   {kStrongWrite, kRead}});
+
+Role role_of(const Run& run) {
+  const Mode mode = run.access.mode;
+  if (!mode.writes) return mode.strong ? kStrongRead : kRead;
+  if (mode.strong) return kStrongWrite;
+  return run.unchanged ? kRepeatedWrite : kWrite;
+}
 
 // Whether `write` stored what `other` had stored before it.
 bool repeats_value(const Run& write, const Run& other) {
@@ -85,35 +107,30 @@ std::vector<GlobalArchive::Suspect> GlobalArchive::suspects() const {
 }
 
 void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band) const {
-  using Entries = std::vector<RectIndex::Entry>;
-  std::array<std::array<Entries, 2>, 2> members;  // by whether they write, then whether they are strong
+  std::array<std::vector<RectIndex::Entry>, kRoles> members;
   for (std::size_t id = 0; id < suspects.size(); ++id) {
     const Lattice& bytes = suspects[id].bytes;
     bytes.any_member(band, [&](const Point& member) {
-      const Mode mode = suspects[id].run->access.mode;
-      members[mode.writes ? 1 : 0][mode.strong ? 1 : 0].push_back({bytes.rect_at(member).common(band), id});
+      members[role_of(*suspects[id].run)].push_back({bytes.rect_at(member).common(band), id});
       return false;
     });
   }
-  const auto check_all = [&](const Entries& queries, const RectIndex& writes) {
-    for (const RectIndex::Entry& query : queries) {
+  for (const auto& [writer, rival] : kRivalRoles) {
+    if (members[writer].empty() || members[rival].empty()) continue;
+    const RectIndex writes(members[writer]);
+    std::set<std::tuple<std::size_t, std::int64_t, std::int64_t>> reported;  // two writes meet once from each side
+    for (const RectIndex::Entry& query : members[rival]) {
+      if (reported.contains({query.id, query.rect.top, query.rect.left})) continue;
+      int rivals = 0;
       writes.any_overlapping(query.rect, [&](const RectIndex::Entry& write) {
-        const Suspect& first = suspects[write.id];
-        const Suspect& second = suspects[query.id];
-        // Two plain writes meet twice, once from each side.
-        if (first.cluster == second.cluster || (&queries == &members[1][0] && write.id > query.id)) return false;
-        // One rival is enough, even where every cluster has the same bytes.
-        return check_pair(first, second, write.rect.common(query.rect));
+        if (suspects[write.id].cluster == suspects[query.id].cluster) return false;
+        if (!check_pair(suspects[write.id], suspects[query.id], write.rect.common(query.rect)))
+          return ++rivals == kMostRivals;
+        reported.emplace(write.id, write.rect.top, write.rect.left);
+        return true;
       });
     }
-  };
-  if (!members[1][0].empty()) {
-    const RectIndex plain_writes(members[1][0]);
-    for (const auto& by_strength : members) {
-      for (const Entries& queries : by_strength) check_all(queries, plain_writes);
-    }
   }
-  if (!members[1][1].empty() && !members[0][0].empty()) check_all(members[0][0], RectIndex(members[1][1]));
 }
 
 bool GlobalArchive::check_pair(const Suspect& first, const Suspect& second, const Rect& common) const {

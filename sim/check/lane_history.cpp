@@ -13,13 +13,8 @@ bool LaneHistory::record(const Access& access, const LaneBytes& bytes) {
   if (layers_.empty() || layers_.back().epoch != access.stamp.epoch) start_layer(access.stamp.epoch, bytes.bounds);
   Layer& layer = layers_.back();
   layer.bounds = layer.bounds.hull(bytes.bounds);
-  layer.bytes.reserve(bytes.bounds);
-  const std::size_t before = layer.words.size();
-  for (const Word& word : bytes.words()) {
-    if (const std::uint64_t added = layer.bytes.add(word)) layer.words.push_back({word.index, added});
-  }
-  if (layer.words.size() == before) return false;
-  layer.sources.push_back({access.origin, layer.words.size()});
+  if (!layer.bytes.add(bytes)) return false;
+  layer.sources.push_back({access.origin, bytes});
   return true;
 }
 
@@ -28,7 +23,7 @@ void LaneHistory::start_layer(Epoch epoch, ByteRange bounds) {
   for (std::size_t index = layers_.empty() ? 0 : layers_.size() - 1; index-- > 0;) {
     Layer& older = layers_[index];
     if (!older.bounds.overlaps(layers_.back().bounds)) continue;
-    for (const Word& word : layers_.back().words) older.bytes.remove(word);
+    older.bytes.remove(layers_.back().bytes);
     if (!older.bytes.empty()) continue;
     fresh = std::move(older);  // for its memory
     layers_.erase(layers_.begin() + static_cast<std::ptrdiff_t>(index));
@@ -37,7 +32,6 @@ void LaneHistory::start_layer(Epoch epoch, ByteRange bounds) {
   fresh.epoch = epoch;
   fresh.bounds = bounds;
   fresh.bytes.clear();
-  fresh.words.clear();
   fresh.sources.clear();
   layers_.push_back(std::move(fresh));
 }
@@ -48,16 +42,9 @@ void LaneHistory::merge_oldest_layers() {
   merged.bounds = layers_[0].bounds;
   for (const Layer& layer : std::span(layers_).first(kMostLayers / 2)) {
     merged.bounds = merged.bounds.hull(layer.bounds);
-    merged.bytes.reserve(layer.bounds);
-    std::size_t next = 0;
+    // A source may bring back bytes that newer layers hold. Those are searched first, so it does no harm.
     for (const Source& source : layer.sources) {
-      const std::size_t before = merged.words.size();
-      for (; next < source.end; ++next) {
-        const auto [index, bits] = layer.words[next];
-        if (const auto live = merged.bytes.add({index, bits & layer.bytes.bits_at(index)}))
-          merged.words.push_back({index, live});
-      }
-      if (merged.words.size() > before) merged.sources.push_back({source.origin, merged.words.size()});
+      if (merged.bytes.add(source.bytes)) merged.sources.push_back(source);
     }
   }
   layers_.erase(layers_.begin() + 1, layers_.begin() + kMostLayers / 2);
@@ -65,11 +52,11 @@ void LaneHistory::merge_oldest_layers() {
 }
 
 LaneHistory::Touch LaneHistory::touch_of(const Layer& layer, std::int64_t address) const {
-  const auto word = std::ranges::find_if(layer.words, [&](const Word& candidate) {
-    return candidate.index == address / Word::kBytes && (candidate.bits >> address % Word::kBytes & 1) != 0;
+  const ByteRange byte{address, address + 1};
+  const Source& source = *std::ranges::find_if(layer.sources, [&](const Source& candidate) {
+    return candidate.bytes.bounds.overlaps(byte) &&
+           candidate.bytes.find([&](Word word) { return byte.bits_at(word.index); });
   });
-  const auto position = static_cast<std::size_t>(word - layer.words.begin());
-  const Source& source = *std::ranges::upper_bound(layer.sources, position, {}, &Source::end);
   return {{source.origin, {newest_.stamp.slot, layer.epoch}, newest_.mode}, address};
 }
 

@@ -35,14 +35,13 @@ class LaneHistory {
   // An access that brought bytes to a layer.
   struct Source {
     Origin origin;
-    std::size_t end;  // of its words
+    LaneBytes bytes;
   };
   // One epoch's bytes, less those that later, closed layers hold.
   struct Layer {
     Epoch epoch = 0;
     ByteRange bounds;
     ByteSet bytes;
-    std::vector<Word> words;  // what each source brought, in order
     std::vector<Source> sources;
   };
 

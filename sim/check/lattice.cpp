@@ -63,8 +63,15 @@ bool Lattice::extend(const Lattice& next) {
   return true;
 }
 
+template <class Unwanted>
+bool Lattice::drop_levels(Unwanted&& unwanted) {
+  const std::size_t before = levels_.size();
+  levels_.erase(std::remove_if(levels_.begin(), levels_.end(), unwanted), levels_.end());
+  return levels_.size() < before;
+}
+
 void Lattice::trim() {
-  std::erase_if(levels_, [](const Level& level) { return level.count == 1; });
+  drop_levels([](const Level& level) { return level.count == 1; });
   levels_.shrink_to_fit();
 }
 
@@ -82,7 +89,7 @@ Lattice Lattice::coalesced() const {
     merged.width_ += std::abs(across) * (level.count - 1);
     return true;
   };
-  while (std::erase_if(merged.levels_, absorbs) != 0) {
+  while (merged.drop_levels(absorbs)) {
   }
   return merged;
 }

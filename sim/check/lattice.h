@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <optional>
 #include <vector>
 
@@ -96,6 +97,9 @@ class Lattice {
     Rect first_bounds;
   };
 
+  // Returns whether it dropped any.
+  template <class Unwanted>
+  bool drop_levels(Unwanted&& unwanted);
   static Parts parts_of(const Level& level, const Rect& bounds, const Rect& query);
 
   template <class Visit>
@@ -116,7 +120,7 @@ class Lattice {
   std::int64_t height_;
   std::int64_t width_;
   Rect bounds_;
-  std::vector<Level> levels_;  // innermost first
+  boost::container::small_vector<Level, 1> levels_;  // innermost first
 };
 
 }  // namespace tmasim::check

@@ -10,6 +10,8 @@ inline constexpr Rule kStaleParity{"stale-parity", FindingKind::kBarrier, Severi
 inline constexpr Rule kWrongPhase{"wrong-phase", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
 inline constexpr Rule kLateExpectation{"late-expect-tx", FindingKind::kBarrier, Severity::kError, Basis::kDocumented};
 inline constexpr Rule kUnorderedInit{"unordered-init", FindingKind::kBarrier, Severity::kError, Basis::kUndefined};
+inline constexpr Rule kOverwrittenBarrier{"overwritten-barrier", FindingKind::kBarrier, Severity::kError,
+                                          Basis::kUndefined};
 
 inline constexpr Rule kSharedRace{"shared-race", FindingKind::kRace, Severity::kError, Basis::kUndefined};
 inline constexpr Rule kGlobalRace{"global-race", FindingKind::kRace, Severity::kError, Basis::kUndefined};
@@ -39,9 +41,9 @@ inline constexpr Rule kFewBytesInFlight{"few-bytes-in-flight", FindingKind::kPer
                                         Basis::kMeasured};
 
 inline constexpr std::array kChecker{
-    &kLappedWaiter, &kStaleParity,       &kWrongPhase,       &kLateExpectation,  &kUnorderedInit,     &kSharedRace,
-    &kGlobalRace,   &kMissingProxyFence, &kUnfencedRefill,   &kUnfencedLaneCopy, &kHistoryLimit,      &kExitRace,
-    &kMapRace,      &kMissingMapFence,   &kSwizzleOffPeriod, &kStorePastRowEnd,  &kNarrowSwizzledBox, &kUnwrittenRead,
-    &kBankConflict, &kNarrowRows,        &kMisalignedRows,   &kFewBytesInFlight};
+    &kLappedWaiter,  &kStaleParity,  &kWrongPhase,        &kLateExpectation,  &kUnorderedInit,    &kOverwrittenBarrier,
+    &kSharedRace,    &kGlobalRace,   &kMissingProxyFence, &kUnfencedRefill,   &kUnfencedLaneCopy, &kHistoryLimit,
+    &kExitRace,      &kMapRace,      &kMissingMapFence,   &kSwizzleOffPeriod, &kStorePastRowEnd,  &kNarrowSwizzledBox,
+    &kUnwrittenRead, &kBankConflict, &kNarrowRows,        &kMisalignedRows,   &kFewBytesInFlight};
 
 }  // namespace tmasim::rules

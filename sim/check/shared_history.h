@@ -1,15 +1,17 @@
 // Checks each access to one CTA's shared memory against the earlier ones, and against the CTA's exit.
 #pragma once
 
+#include "sim/check/defined_bytes.h"
 #include "sim/check/lane_history.h"
 #include "sim/check/race_report.h"
+#include "sim/check/tile_history.h"
 
 namespace tmasim::check {
 
 class SharedHistory {
  public:
-  // `defined` holds the bytes that may be read before anything writes them.
-  SharedHistory(const RaceReport& report, ByteSet defined) : report_(report), defined_(std::move(defined)) {}
+  SharedHistory(const RaceReport& report, LanePatterns& patterns, DefinedBytes stated)
+      : report_(report), patterns_(patterns), defined_(std::move(stated)) {}
 
   // `clock` is that of the warp which issues the access.
   void lanes_accessed(const Access& access, const LocalClock& clock, const event::SharedAccess& lanes);
@@ -20,36 +22,25 @@ class SharedHistory {
   void exited(const Origin& exit, const LocalClock& clock);
 
  private:
-  struct TileRecord {
-    TileBytes bytes;
-    Access access;
-  };
-  struct TileRecords {
-    std::vector<TileRecord> sorted;  // by first byte
-    Bytes longest = 0;
-  };
-
   template <class Shape>
-  void check_tiles(const TileRecords& records, const Access& access, const LocalClock& clock, const Shape& shape) const;
+  void check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock, const Shape& shape) const;
+  // `compiled_store` is given if the access is one.
   template <class Shape>
-  void check_lanes(const LaneHistory& history, const Access& access, const LocalClock& clock, const Shape& shape) const;
+  void check_lanes(const LaneHistory& history, const Access& access, const LocalClock& clock, const Shape& shape,
+                   const op::LaneAccess* compiled_store = nullptr) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
-  // Returns whether the tile is new, as opposed to touched again.
-  bool record(const Access& access, const TileBytes& bytes);
   LaneHistory& history_of(const Access& access);
 
   const RaceReport& report_;
-  ByteSet defined_;
-  TileRecords tile_writes_;
-  TileRecords tile_reads_;
+  LanePatterns& patterns_;
+  DefinedBytes defined_;
+  TileHistory tile_writes_;
+  TileHistory tile_reads_;
   std::vector<LaneHistory> lane_writes_;
   std::vector<LaneHistory> lane_reads_;
   std::vector<Access> signals_;
   std::optional<Origin> exit_;
 };
-
-// The bytes of the shared buffers whose fill the user has stated.
-ByteSet stated_shared_bytes(const Kernel& kernel);
 
 }  // namespace tmasim::check

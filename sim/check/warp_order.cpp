@@ -3,9 +3,9 @@
 namespace tmasim::check {
 namespace {
 
-// Both are far more than a kernel can usefully leave pending.
+// Both are more than a kernel can usefully leave pending.
 constexpr Epoch kLaneCopyGroupsKept = 256;
-constexpr Epoch kMatrixGroupsKept = 16;
+constexpr Epoch kMatrixGroupsKept = 8;
 
 constexpr std::size_t index_of(GroupKind kind) { return static_cast<std::size_t>(kind); }
 
@@ -118,7 +118,9 @@ void WarpOrder::leave(const Origin& origin, const event::Rendezvous& rendezvous)
 }
 
 WarpOrder::Warpgroup& WarpOrder::warpgroup_of(const Origin& origin) {
-  return warpgroups_[{origin.cta, kernel_.warps[origin.warp].warpgroup}];
+  Warpgroup*& warpgroup = state_of(origin).warpgroup;
+  if (warpgroup == nullptr) warpgroup = &warpgroups_[{origin.cta, kernel_.warps[origin.warp].warpgroup}];
+  return *warpgroup;
 }
 
 WarpOrder::Meeting& WarpOrder::meeting_of(const event::Rendezvous& rendezvous) {

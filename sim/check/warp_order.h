@@ -60,8 +60,10 @@ class WarpOrder {
   // Slots are given out on first use, which keeps clocks short.
   using LazySlot = std::optional<Slot>;
 
+  struct Warpgroup;
   struct WarpState {
     WarpClock own;
+    Warpgroup* warpgroup = nullptr;
     std::array<Epoch, kGroupKinds> commits{};
     LazySlot bulk_sources;
     LazySlot bulk_writes;

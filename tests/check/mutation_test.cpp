@@ -121,7 +121,7 @@ Verdict verdict_of(const std::vector<ReportedFinding>& findings) {
 Settings random_timing(std::mt19937& random) {
   Settings settings;
   for (const char* key :
-       {"load_pause", "use_pause", "skew", "grid.peer_latency", "sm.barrier_wake", "sm.shared_latency",
+       {"load_pause", "use_pause", "skew", "grid.peer_latency", "tma.credit_latency", "sm.shared_latency",
         "tma.tensor_latency", "tma.store_latency", "l2.hit_latency", "dram.latency_ns"}) {
     settings.emplace_back(key, std::to_string(random() % (4U << random() % 12)));
   }

@@ -122,6 +122,16 @@ warp main count=2 {
                    {"value=7", "value=cta", "global-race"}});
 }
 
+TEST(Order, AStoreOfTheValueThatIsThereStillRacesWithOtherCtasReadsAndChanges) {
+  expect_verdicts(R"(grid ctas=3
+warp main {
+  st.global addr=A bytes=4 value=0
+  delay cycles=1000 # later
+})",
+                  {{"# later", "\nld.global addr=A bytes=4", "global-race"},
+                   {"# later", "\nst.global addr=A bytes=4 value=1 if=cta == 0", "global-race"}});
+}
+
 TEST(Order, AWriteLongAgoIsRememberedPastHundredsOfEpochs) {
   expect_verdicts(R"(mbarrier unused count=1
 warp writer {
@@ -313,6 +323,18 @@ TEST(Phases, AnExpectationMayFollowTheLastArrivalWhileBytesStillHoldThePhaseOpen
 })",
                   {{expectation, "bulk.load src=A dst=buf size=1024 mbar=full\nmbarrier.expect_tx full bytes=512",
                     "late-expect-tx"}});
+}
+
+TEST(Phases, ABarriersBytesMayBeReusedOnlyOnceItIsDone) {
+  expect_verdicts(R"(warp main {
+  for k in 0..2 {
+    mbarrier.init buf + 8 count=1
+    st.shared addr=buf + lane*16 bytes=8
+    mbarrier.arrive buf + 8
+    st.shared addr=buf + lane*8 bytes=8
+  }
+})",
+                  {{"lane*16", "lane*8", "overwritten-barrier"}});
 }
 
 TEST(Phases, AnIdleBarrierMayBeInitialisedAgainOnceItsWaitersHavePassed) {
