@@ -24,7 +24,7 @@ class BuildWithCMake(build_ext):
         jobs = os.getenv("CMAKE_BUILD_PARALLEL_LEVEL", str(len(os.sched_getaffinity(0))))
         for arguments in (
             ["-S", str(ROOT), "-B", folder, *options],
-            ["--build", folder, "--target", "tmasim", "--parallel", jobs],
+            ["--build", folder, "--target", "tmasim", "tmasim_record", "--parallel", jobs],
             ["--install", folder, "--component", "wheel", "--strip", "--prefix", os.path.abspath(self.build_lib)],
         ):
             subprocess.run(["cmake", *arguments], check=True)

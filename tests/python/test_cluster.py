@@ -37,7 +37,7 @@ def dask(tmp_path):
             start("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", ".")
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-            yield address, client, processes[1:]
+            yield address, client, processes
     finally:
         for process in processes:
             process.kill()
@@ -45,7 +45,7 @@ def dask(tmp_path):
 
 
 def test_a_sweep_needs_no_shared_files_and_outlives_a_worker(dask, program, tmp_path, monkeypatch):
-    address, client, workers = dask
+    address, client, (_, worker, _) = dask
     files = {
         "load.trace": LOAD.replace("size=64KiB", f'size=64KiB fill=file("{tmp_path}/data.bin")'),
         "data.bin": "bytes",
@@ -63,7 +63,7 @@ def test_a_sweep_needs_no_shared_files_and_outlives_a_worker(dask, program, tmp_
             Path(name).unlink()
         wait_until(lambda: journalled("sweep.csv") > 0)
         assert all(client.processing().values())
-        workers[0].kill()
+        worker.kill()
         assert journalled("sweep.csv") < 100
         assert process.wait(timeout=300) == 0
     assert len(client.nthreads()) == 1
@@ -83,3 +83,16 @@ def test_a_scheduler_that_is_not_there_is_named(monkeypatch):
         held.bind(("127.0.0.1", 0))
         with pytest.raises(tmasim.InputError, match="cannot reach a Dask scheduler"):
             tmasim.Sweep(LOAD).run(scheduler=f"tcp://127.0.0.1:{held.getsockname()[1]}")
+
+
+def test_a_lost_scheduler_ends_the_sweep_and_keeps_its_results(dask, program):
+    address, _, (scheduler, *_) = dask
+    Path("load.trace").write_text(LOAD)
+    Path("sweep.yaml").write_text("input: load.trace\nset: {turns: 400000}\ngrid: {rows: {from: 1, to: 100}}\n")
+    words = [program, "sweep", "sweep.yaml", "--scheduler", address]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: journalled("sweep.csv") > 0)
+        scheduler.kill()
+        assert "run the sweep again to resume" in process.communicate(timeout=200)[1]
+    assert process.returncode == 2
+    assert 0 < tmasim.load_sweep("sweep.yaml").run("sweep.csv").reused < 100

@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -184,3 +186,21 @@ def test_the_command_says_what_is_missing(command, program):
     done = subprocess.run(["./alone", "sweep", "a.yaml"], env={}, capture_output=True, text=True)
     assert done.returncode == 2
     assert "-DTMASIM_PYTHON=ON" in done.stderr
+
+
+def test_launches_can_be_compared(traces):
+    inputs = [traces / "kernels" / name for name in ("copy.yaml", "copy_hangs.yaml")]
+    good, hung = tmasim.Sweep(grid={"input": inputs}).run()
+    assert good["cycles"] == tmasim.run(inputs[0]).cycles
+    assert (hung["status"], hung["cycles"]) == ("error", None)
+
+
+def test_the_manuals_examples_work(traces):
+    manual = (traces.parent / "docs" / "sweeps.md").read_text()
+    shutil.copytree(traces, "traces")
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(code, names)
+    assert (names["ring"].size, len(names["results"])) == (32768, 20)
+    Path("traces/manual.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    assert {row["status"] for row in tmasim.load_sweep("traces/manual.yaml").run()} == {"ok"}
