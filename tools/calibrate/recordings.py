@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -64,6 +65,14 @@ def load(paths: Iterable[Path]) -> list[Recording]:
 
 
 @dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: str
+    unit: str
+    meaning: str
+
+
+@dataclass(frozen=True)
 class Simulator:
     config: str
     program: Path = ROOT / "build" / "tmasim"
@@ -78,8 +87,15 @@ class Simulator:
             raise CalibrationError(done.stderr.strip())
         return done.stdout
 
-    def resolved_config(self) -> str:
-        return self._call(["config", self.config], {})
+    def parameters(self) -> list[Parameter]:
+        found = []
+        path: list[str] = []
+        line = re.compile(r"^( *)(\w+):(?: (.*?) +# \[(.*?)\] (.*))?$", re.MULTILINE)
+        for indent, name, value, unit, meaning in line.findall(self._call(["config", self.config], {})):
+            path = [*path[: len(indent) // 2], name]
+            if unit:
+                found.append(Parameter(".".join(path), value, unit, meaning))
+        return found
 
     def predict(self, recording: Recording, overrides: Mapping[str, object]) -> float:
         arguments = ["run", "-", "--config", self.config, "--no-check", "--json", "-"]

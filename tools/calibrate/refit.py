@@ -26,12 +26,8 @@ USUAL_KEYS = [
 ]
 
 
-def starting_values(resolved_config: str, keys: list[str]) -> dict[str, float]:
-    values: dict[str, str] = {}
-    path: list[str] = []
-    for indent, name, value in re.findall(r"^( *)(\w+): *(\S*)", resolved_config, re.MULTILINE):
-        path = [*path[: len(indent) // 2], name]
-        values[".".join(path)] = value
+def starting_values(simulator: Simulator, keys: list[str]) -> dict[str, float]:
+    values = {parameter.name: parameter.value for parameter in simulator.parameters()}
     for key in keys:
         if not re.fullmatch(r"[\d.e+-]+", values.get(key, "")) or float(values[key]) <= 0:
             raise CalibrationError(f"'{key}' is not a positive number in this config; `tmasim config` lists the keys")
@@ -48,7 +44,7 @@ def main() -> None:
     arguments = parser.parse_args()
     simulator = Simulator(arguments.config, arguments.tmasim)
     recordings = load(arguments.recordings)
-    fit = Fit(simulator, recordings, starting_values(simulator.resolved_config(), arguments.keys))
+    fit = Fit(simulator, recordings, starting_values(simulator, arguments.keys))
     fit.run(arguments.rounds, lambda text: print(text, file=sys.stderr))
 
     base = Path(arguments.config)
