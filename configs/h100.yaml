@@ -41,6 +41,7 @@ tma:
   outside_latency: 136              # fitted
   store_sector_cycles: 1            # measured: one SM's stores run at 32 B/cycle
   store_latency: 38                 # fitted
+  store_bank_cycles: 1              # fitted to transposes whose banks are saturated
 
 link:
   read_bytes_per_cycle: 513         # fitted
@@ -93,12 +94,13 @@ tensor_cores:
   operations_per_cycle: 4096        # spec
   operand_bytes_per_cycle: 128      # spec: 32 banks of 4 bytes
   latency: 55                       # measured
-  queue_depth: 2                    # measured
+  queue_depth: 4                    # fitted to one-CTA Triton products
 
 # A trace's statements, as nvcc compiles them for `tmasim export cuda`. All fitted: trust their sums, not the split.
 trace:
   issue:
     cta_start: 0
+    cta_interval: 0
     tensor_copy: 7
     bulk_copy: 8
     commit: 8
@@ -108,7 +110,8 @@ trace:
     remote_arrive: 28
     wait: 54
     wake: 105
-    cta_barrier: 10
+    cta_barrier: 2
+    barrier_warp: 1.6
     cluster_barrier: 800
     proxy_fence: 20
     global_proxy_fence: 520
@@ -129,23 +132,25 @@ trace:
 # Kernels that come as PTX. Measured with %clock probes, or fitted to Triton kernels under Nsight Compute.
 compiled:
   issue:
-    cta_start: 600
-    tensor_copy: 29
-    bulk_copy: 29
+    cta_start: 500
+    cta_interval: 1.1
+    tensor_copy: 15
+    bulk_copy: 15
     commit: 9
     group_wait: 12
     arrive: 10
     expect: 13
     remote_arrive: 31
-    wait: 30
+    wait: 20
     wake: 50
-    cta_barrier: 20
-    cluster_barrier: 180
-    proxy_fence: 20
+    cta_barrier: 10
+    barrier_warp: 2
+    cluster_barrier: 400
+    proxy_fence: 50
     global_proxy_fence: 520
-    memory_fence: 200
-    map_edit: 20
-    map_fence: 200
+    memory_fence: 660
+    map_edit: 40
+    map_fence: 520
     shared_access: 2
     global_access: 4
     matrix: 4

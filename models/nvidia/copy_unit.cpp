@@ -175,7 +175,11 @@ void CopyUnit::issue(Copy& copy, const Details& details) {
                                                  {copy.landings.data(), copy.landings.size()},
                                                  copy.layout.overrun});
   ++warp.cta->cluster->unfinished;
-  if (is_store) warp.queue(GroupKind::kBulk).begin_work();
+  if (is_store) {
+    warp.queue(GroupKind::kBulk).begin_work();
+    const auto sectors = static_cast<double>(ceil_div(copy.layout.bytes(), kSectorBytes));
+    sm_.lanes.banks.book(warp.start, sectors * sm_.context.config.tma.store_bank_cycles);
+  }
   if (engine_for(copy).full()) return held_.push_back(&copy);
   submit(copy, warp.start);
 }

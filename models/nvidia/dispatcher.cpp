@@ -54,6 +54,7 @@ void Dispatcher::start_clusters(Cycles now) {
 
 void Dispatcher::start_cluster(std::span<const int> sms, Cycles now) {
   const Kernel& kernel = context_.kernel;
+  now = starts_.book(now, context_.issue.cta_interval * static_cast<double>(sms.size()));
   ResidentCluster& cluster = clusters_[next_cta_];
   context_.observers(&Observer::cluster_started, next_cta_);
   cluster.ctas.reserve(sms.size());

@@ -37,6 +37,7 @@ class Dispatcher final : public sc_core::sc_module, private GridListener {
   std::map<std::string, ByteBlock> first_cta_buffers_;
   decltype(ResidentCta::barriers) declared_barriers_;  // as every CTA starts with them
   std::int32_t next_cta_ = 0;
+  Resource starts_;
 };
 
 }  // namespace tmasim::nvidia

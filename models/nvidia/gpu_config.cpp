@@ -50,11 +50,14 @@ void declare_tma(const ParameterSection& keys, TmaConfig& tma) {
   keys.cycles("fill_sector_cycles", &tma.fill_sector_cycles, "the time to write one 32-byte sector into shared memory");
   keys.cycles("outside_latency", &tma.outside_latency, "until a row outside the tensor is filled");
   keys.cycles("store_sector_cycles", &tma.store_sector_cycles, "the time to send one 32-byte flit out of the SM");
+  keys.cycles("store_bank_cycles", &tma.store_bank_cycles,
+              "the shared-memory banks' time for each sector that a store reads");
   keys.cycles("store_latency", &tma.store_latency, "from a store's last request until its group is complete");
 }
 
 void declare_issue(const ParameterSection& keys, IssueCosts& costs) {
   keys.cycles("cta_start", &costs.cta_start, "from a free place on an SM to a CTA's first instruction");
+  keys.cycles("cta_interval", &costs.cta_interval, "between the starts of two CTAs, anywhere on the GPU");
   keys.cycles("tensor_copy", &costs.tensor_copy, "a tensor copy or prefetch");
   keys.cycles("bulk_copy", &costs.bulk_copy, "a plain bulk copy or prefetch");
   keys.cycles("commit", &costs.commit, "committing a group");
@@ -65,6 +68,7 @@ void declare_issue(const ParameterSection& keys, IssueCosts& costs) {
   keys.cycles("wait", &costs.wait, "waiting for a phase that is long complete");
   keys.cycles("wake", &costs.wake, "from the end of an mbarrier's phase until a waiting warp goes on");
   keys.cycles("cta_barrier", &costs.cta_barrier, "a CTA or named barrier, after its last arrival");
+  keys.cycles("barrier_warp", &costs.barrier_warp, "what each warp that takes part adds to it");
   keys.cycles("cluster_barrier", &costs.cluster_barrier, "a cluster barrier, after its last arrival");
   keys.cycles("proxy_fence", &costs.proxy_fence, "fence.proxy.async for shared memory only");
   keys.cycles("global_proxy_fence", &costs.global_proxy_fence,

@@ -44,11 +44,13 @@ struct TmaConfig {
   Cycles outside_latency = 0;
   Cycles store_sector_cycles = 0;
   Cycles store_latency = 0;
+  Cycles store_bank_cycles = 0;
 };
 
 // What a warp pays to issue each kind of instruction.
 struct IssueCosts {
   Cycles cta_start = 0;
+  Cycles cta_interval = 0;
   Cycles tensor_copy = 0;
   Cycles bulk_copy = 0;
   Cycles commit = 0;
@@ -59,6 +61,7 @@ struct IssueCosts {
   Cycles wait = 0;
   Cycles wake = 0;
   Cycles cta_barrier = 0;
+  Cycles barrier_warp = 0;
   Cycles cluster_barrier = 0;
   Cycles proxy_fence = 0;
   Cycles global_proxy_fence = 0;

@@ -116,7 +116,8 @@ void MapUnit::execute(ResidentWarp& warp, const op::MapAcquire& acquire) {
   buffer_of(Space::kGlobal, acquire.map);
   cache_.drop(acquire.map);
   sm_.context.observers(&Observer::map_acquired, warp.origin, acquire.map);
-  sm_.finish_after(warp, sm_.context.issue.map_fence);
+  const Cycles cost = sm_.context.issue.map_fence;
+  sm_.finish(warp, invalidations_.book(warp.start, cost), cost, StallReason::kCopyQueue);
 }
 
 }  // namespace tmasim::nvidia

@@ -1,6 +1,7 @@
 // An SM's dealings with tensor maps: fetching them through its cache, and the instructions that edit and fence them.
 #pragma once
 
+#include "models/memory/resource.h"
 #include "models/nvidia/descriptor_cache.h"
 #include "models/nvidia/resident.h"
 
@@ -27,6 +28,7 @@ class MapUnit {
 
   Sm& sm_;
   DescriptorCache cache_;
+  Resource invalidations_;  // the cache serves one acquire at a time
   ByteBlock image_{kTensorMapBytes};
 };
 

@@ -59,7 +59,8 @@ void MeetingUnit::try_complete(Meeting& meeting, const event::Rendezvous& which,
   const auto live = [](const ResidentWarp* warp) { return warp->program != nullptr; };
   if (std::ssize(meeting.arrived) < meeting.needed.value_or(live_warps)) return;
   if (!meeting.needed && std::ranges::count_if(meeting.arrived, live) < live_warps) return;
-  meeting.completed_at = std::max(meeting.latest_arrival, now);
+  const Cycles counting = which.id == event::Rendezvous::kCluster ? 0 : sm_.context.issue.barrier_warp;
+  meeting.completed_at = std::max(meeting.latest_arrival, now) + counting * static_cast<double>(meeting.arrived.size());
   ++meeting.generation;
   sm_.context.observers(&Observer::rendezvous_completed, which);
   for (ResidentWarp* warp : meeting.waiting) {
