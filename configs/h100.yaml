@@ -145,7 +145,7 @@ compiled:
     wake: 50
     cta_barrier: 10
     barrier_warp: 2
-    cluster_barrier: 400
+    cluster_barrier: 400            # assumed: compiled code mostly arrives without a release
     proxy_fence: 50
     global_proxy_fence: 520
     memory_fence: 660

@@ -58,7 +58,7 @@ class L2Tags {
     }
     // A line that goes first pushes few others out, and has only a short stay itself.
     const bool brief = hint == EvictionHint::kFirst;
-    if (present == 0 && (!brief || ++brief_lines_ % kBriefShare == 0)) ++taken_[partition];
+    if (present == 0 && (!brief || ++brief_lines_[partition] % kBriefShare == 0)) ++taken_[partition];
     const std::uint32_t head_start = brief ? capacity_ - capacity_ / kBriefShare : 0;
     line.held[partition] = ((taken_[partition] - head_start) & ~kWholeLine) | present | more;
   }
@@ -101,7 +101,7 @@ class L2Tags {
   std::uint32_t shortest_stay_;
   std::uint32_t stay_step_;
   std::array<std::uint32_t, 2> taken_;
-  std::uint32_t brief_lines_ = 0;
+  std::array<std::uint32_t, 2> brief_lines_{};
   int bucket_bits_;
   std::uint64_t bucket_mask_;
   std::unique_ptr<void, decltype(&std::free)> storage_{nullptr, &std::free};

@@ -12,7 +12,8 @@ void declare_grid(const ParameterSection& keys, GridConfig& grid) {
   keys.add("max_cluster", &grid.max_cluster, "CTAs", "the largest cluster", {1, 16});
   keys.add("spare_sms", &grid.spare_sms, "SMs",
            "SMs of the first GPC that are filled first, and hold no cluster larger than a TPC", {0, 256});
-  keys.add("first_gpc", &grid.first_gpc, "index", "the GPC whose turn comes first after those", {0, 63});
+  keys.add("first_gpc", &grid.first_gpc, "index", "without clusters, the GPC that gets the next CTAs after those",
+           {0, 63});
   keys.cycles("peer_latency", &grid.peer_latency, "what reaching another SM of the cluster adds");
   keys.add("peer_bytes_per_cycle", &grid.peer_bytes_per_cycle, "bytes/cycle", "the rate of a copy between two SMs",
            {0.01, 1e6});

@@ -45,7 +45,7 @@ Placement::Placement(const GridConfig& config, std::int64_t cluster_size, std::i
     gpc_of_.insert(gpc_of_.end(), config.gpcs[gpc], gpc);
     pools_.push_back({first, static_cast<int>(gpc_of_.size())});
   }
-  std::ranges::rotate(pools_, pools_.begin() + config.first_gpc % std::ssize(pools_));
+  first_numbered_ = pools_[config.first_gpc % std::ssize(pools_)].first;
   load_.resize(gpc_of_.size());
 }
 
@@ -92,7 +92,7 @@ std::vector<int> Placement::place_first_wave(std::int64_t ctas) {
     sms.insert(sms.end(), cluster.begin(), cluster.end());
   }
   const auto order = [&](int sm) {
-    return sm < spare_sms_ ? sm - spare_sms_ : (sm - pools_.front().first + sm_count()) % sm_count();
+    return sm < spare_sms_ ? sm - spare_sms_ : (sm - first_numbered_ + sm_count()) % sm_count();
   };
   for (auto layer = sms.begin(); cluster_size_ == 1 && layer != sms.end();) {
     const auto end = std::ranges::next(layer, sm_count(), sms.end());

@@ -42,6 +42,7 @@ class Placement {
   std::int64_t cluster_size_;
   std::int64_t ctas_per_sm_;
   int spare_sms_;
+  int first_numbered_ = 0;   // the SM that gets the first CTA after the spare ones
   std::vector<Pool> pools_;  // the GPCs, in the order of their turns
   std::vector<int> gpc_of_;
   std::vector<int> load_;

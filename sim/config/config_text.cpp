@@ -22,6 +22,24 @@ struct ValueText {
   }
 };
 
+// A section may be declared in several pieces, but YAML allows it only once.
+std::vector<Parameter> grouped_by_section(const std::vector<Parameter>& declared) {
+  const auto first_places = [&](const Parameter& parameter) {
+    std::vector<std::ptrdiff_t> places;
+    const std::string key = parameter.key + '.';
+    for (auto dot = key.find('.'); dot != std::string::npos; dot = key.find('.', dot + 1)) {
+      const auto within = [prefix = key.substr(0, dot + 1)](const Parameter& other) {
+        return (other.key + '.').starts_with(prefix);
+      };
+      places.push_back(std::ranges::find_if(declared, within) - declared.begin());
+    }
+    return places;
+  };
+  std::vector<Parameter> grouped = declared;
+  std::ranges::stable_sort(grouped, {}, first_places);
+  return grouped;
+}
+
 }  // namespace
 
 std::string format_value(const Parameter& parameter) { return std::visit(ValueText{}, parameter.field); }
@@ -29,7 +47,7 @@ std::string format_value(const Parameter& parameter) { return std::visit(ValueTe
 std::string format_config(const Config& config) {
   std::string text;
   std::string_view section;  // the previous key's, with its final dot
-  for (const Parameter& parameter : config.parameters) {
+  for (const Parameter& parameter : grouped_by_section(config.parameters)) {
     const std::string_view key = parameter.key;
     std::size_t indent = 0;
     std::size_t begin = 0;

@@ -63,7 +63,7 @@ class Assembler {
   // A token that starts with a digit and is no number is a name, such as 128B.
   void add_number(std::string_view text) {
     if (const auto number = parse_integer(text)) return values_.push_back({Expression::Kind::kNumber, text, *number});
-    if (text.back() != 'B' && text.back() != 'b')
+    if ((text.back() != 'B' && text.back() != 'b') || text.find('.') != std::string_view::npos)
       fail_at(file_, text, fmt::format("'{}' is not a whole number that fits 64 bits", text));
     add_leaf(Expression::Kind::kName, text);
   }

@@ -138,8 +138,9 @@ TEST(Placement, TheFirstWaveLandsAsOnTheHardware) {
     return letters;
   };
   EXPECT_EQ(gpcs(32, 1), "aaaaaaaaggghhhaaabbbcccdddeeefff");
+  EXPECT_EQ(gpcs(50, 1), "aaaaaaaaggggghhhhhaaaabbbbbbccccccddddddeeeeefffff");
   EXPECT_EQ(gpcs(66, 1), "aaaaaaaaggggggghhhhhhhaaaabbbbbbbbccccccccddddddddeeeeeeeeffffffff");
-  EXPECT_EQ(gpcs(16, 4), "gggghhhhaaaabbbb");
+  EXPECT_EQ(gpcs(16, 4), "aaaabbbbccccdddd");
   EXPECT_EQ(gpcs(132, 4).size(), 120U);
 }
 

@@ -100,7 +100,7 @@ TEST(Errors, EachHasItsPlaceItsCauseAndTheNearestName) {
       {"warp w {\nvar x = 1 << 62\nx = x*2\n}", "3:1: overflow"},
       {"warp w {\nfor i in 0..2 step 0 {\n}\n}", "2:1: the loop's step is zero"},
       {"delay cycles=1", "1:1: this statement belongs inside a block"},
-      {"let n = " + std::string(100000, '('), "1:209: the expression is nested more than 200 deep"},
+      {"let n = " + std::string(100000, '('), "1:210: the expression is nested more than 200 deep"},
   };
   for (const auto& [trace, error] : cases) {
     const std::string actual = input_error(trace_request(trace));

@@ -81,7 +81,9 @@ def plot(suites: list[Suite]) -> None:
         measured = [recording.cycles for recording in suite.recordings]
         ends = [min(measured), max(measured)]
         axes.loglog(ends, ends, color="0.7", linewidth=1)
-        axes.scatter(measured, [cycles * (1 + error) for cycles, error in zip(measured, suite.errors, strict=True)], s=7)
+        axes.scatter(
+            measured, [cycles * (1 + error) for cycles, error in zip(measured, suite.errors, strict=True)], s=7
+        )
         axes.set(title=suite.title, xlabel="measured cycles", ylabel="predicted cycles")
     figure.savefig(PLOT, dpi=80)
 

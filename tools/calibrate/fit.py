@@ -28,7 +28,7 @@ class Fit:
         weights = np.array([sizes[recording.family] ** -0.5 for recording in recordings])
         self._weights: Vector = weights / weights.sum()
         self._everything = np.ones(len(recordings), dtype=bool)
-        self._affected = {key: self._everything for key in self._keys}
+        self._affected = dict.fromkeys(self._keys, self._everything)
         self.errors = self._measure(self._position, self._everything)
 
     @property
