@@ -157,8 +157,18 @@ void Scheduler::retire(Thread& thread, const Step& step) {
   const StallReason held_by = std::exchange(thread.held_by, StallReason::kNone);
   const StallReason reason = held_by != StallReason::kNone ? held_by : step.reason;
   const Cycles stall = reason == StallReason::kNone ? 0 : step.end - thread.start;
-  launch_.observers(&Observer::retired,
-                    {thread.context.origin, operation.action, thread.start, step.end, step.ready, 0, stall, reason});
+  launch_.observers(&Observer::retired, {thread.context.origin, operation.action, thread.start, step.end, step.ready,
+                                         std::exchange(thread.operand_stall, 0), stall, reason});
+}
+
+void Scheduler::hold(Thread& thread, const Step& step) {
+  if (step.reason == StallReason::kLoadResult) {
+    thread.operand_stall += step.end - thread.start;
+    thread.start = step.end;
+  } else {
+    thread.held_by = step.reason;
+  }
+  wake(thread, step.end);
 }
 
 void Scheduler::execute(Thread& thread, Cycles now) {
@@ -188,10 +198,7 @@ void Scheduler::execute(Thread& thread, Cycles now) {
   } else if (!is_any<op::Region>(action)) {
     refuse(action);
   }
-  if (step.retry) {
-    thread.held_by = step.reason;
-    return wake(thread, step.end);
-  }
+  if (step.retry) return hold(thread, step);
   retire(thread, step);
   fetch(thread, step.end);
 }

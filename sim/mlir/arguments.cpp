@@ -4,6 +4,7 @@
 
 #include "models/amx/instruction.h"
 #include "models/memory/fill.h"
+#include "models/xe/message_rules.h"
 #include "sim/files.h"
 #include "sim/fill_text.h"
 #include "sim/mlir/buffers.h"
@@ -83,6 +84,8 @@ class Binder {
     if (type_.is("!amx.tile")) return filled(amx::kTileBytes);
     if (type_.is("!nvgpu.warpgroup.descriptor")) return value_of(tensor(*type_.inner, type_.inner->shape, true));
     if (type_.is("!nvgpu.warpgroup.accumulator")) return unknown_value(type_);
+    if (type_.is("!nvgpu.mbarrier.token") || type_.is("!nvgpu.device.async.token") || type_.is("!gpu.async.token"))
+      return {};
     fail("an argument of this type is not modelled");
   }
 
@@ -178,14 +181,13 @@ class Binder {
 
   // By default a descriptor covers its tile, with rows padded to the narrowest surface.
   Value xe_descriptor() {
-    constexpr Bytes kNarrowestSurface = 64;
     const bool matrix = type_.is("!xegpu.mem_desc");
     const bool scattered = type_.text.find("scatter_tdesc_attr") != std::string::npos;
     const Indices blocks = integer_parameter(type_.text, "array_length");
     Integers shape = scattered ? Integers{type_.elements} : type_.shape;
     if (!matrix && shape.size() > 1) {
       shape.back() = round_up(advance(0, shape.back(), blocks.empty() ? 1 : blocks.front()),
-                              kNarrowestSurface / type_.element.bytes());
+                              xe::kNarrowestSurface / type_.element.bytes());
     }
     View view =
         tensor(dense_type(type_.element, matrix || parameter(type_.text, "memory_space") == "slm"), shape, matrix);

@@ -145,7 +145,8 @@ Element real_to_integer(Pair pair, Scalar from, const Lane& lane) {
   const auto real = to_real(from, pair.a);
   const bool is_signed = lane.op.name == "arith.fptosi";
   const double limit = std::ldexp(1, lane.type().element.bits - (is_signed ? 1 : 0));
-  if (!real || !(std::trunc(*real) >= (is_signed ? -limit : 0) && *real < limit)) return std::nullopt;  // poison
+  if (!real || std::isnan(*real) || std::trunc(*real) < (is_signed ? -limit : 0) || *real >= limit)
+    return std::nullopt;  // poison
   return is_signed ? static_cast<Signed>(*real) : static_cast<Signed>(static_cast<Unsigned>(std::abs(*real)));
 }
 

@@ -119,6 +119,7 @@ Task run_while(Thread& thread, const Op& op) {
 Task run_call(Thread& thread, const Op& op) {
   if (op.symbol->regions.front().ops.empty()) co_return;  // one of MLIR's printing functions
   std::vector<Slot> arguments;
+  arguments.reserve(op.operands.size());
   for (const ValueRef operand : op.operands) arguments.push_back(thread[operand]);
   Task call = thread.call(*op.symbol, std::move(arguments), op.results);
   co_await call;

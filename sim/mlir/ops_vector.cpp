@@ -116,9 +116,9 @@ Value reduce(const Lane& lane) {
   const Integers all{0};
   const Integers& reduced = lane.op.has("reduction_dims") ? lane.op.attribute("reduction_dims").integers : all;
   const bool accumulates = lane.op.operands.size() > 1;
-  std::vector<Element> sums;
+  std::vector<Element> sums(lane.type().elements);
   for (std::int64_t index = 0; index < lane.type().elements; ++index)
-    sums.push_back(element_of(lane, accumulates ? 1 : 0, index));
+    sums[index] = element_of(lane, accumulates ? 1 : 0, index);
   for (std::int64_t index = accumulates ? 0 : 1; index < source.elements; ++index) {
     const Indices indices = unflatten(index, source.shape);
     std::int64_t sum = 0;

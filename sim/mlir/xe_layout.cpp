@@ -114,9 +114,10 @@ std::vector<Box> share_of(const Thread& thread, const Op& op, const Integers& sh
     const Indices& sizes = instruction.empty() ? box.sizes : instruction;
     add_grid(box, sizes, sizes, boxes);
   }
+  std::ranges::reverse(sliced);
   for (Box& box : boxes) {
-    for (auto dimension = sliced.rbegin(); dimension != sliced.rend(); ++dimension) {
-      const auto at = std::clamp<std::int64_t>(*dimension, 0, std::ssize(box.start) - 1);
+    for (const std::int64_t dimension : sliced) {
+      const auto at = std::clamp<std::int64_t>(dimension, 0, std::ssize(box.start) - 1);
       box.start.erase(box.start.begin() + at);
       box.sizes.erase(box.sizes.begin() + at);
     }

@@ -10,7 +10,7 @@ namespace {
 constexpr NodeId kAnyAddress = 0;  // names no buffer: a tile may have come from any of them
 
 template <class Make>
-Builder amx_action(Make make) {
+Builder amx_action(const Make& make) {
   return [=](Frame& frame, Action& action) {
     action = op::Intel{.amx = &(operands_of<amx::Instruction>(frame) = make(frame))};
   };

@@ -10,7 +10,7 @@ namespace {
 using xe::Transfer;
 
 template <class Make>
-Builder xe_action(Make make) {
+Builder xe_action(const Make& make) {
   return
       [=](Frame& frame, Action& action) { action = op::Intel{&(operands_of<xe::Instruction>(frame) = make(frame))}; };
 }

@@ -151,6 +151,56 @@ func.func @twice(%in: memref<1xi32>) {
   return
 }
 
+func.func @masks(%in: memref<8xi32>, %out: memref<12xi32>) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c6 = arith.constant 6 : index
+  %nines = arith.constant dense<9> : vector<4xi32>
+  %picks = arith.constant dense<[5, 1, 100, 100]> : vector<4xindex>
+  %two = vector.create_mask %c2 : vector<4xi1>
+  %tail = vector.maskedload %in[%c6], %two, %nines : memref<8xi32>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+  %picked = vector.gather %in[%c0][%picks], %two, %nines : memref<8xi32>, vector<4xindex>, vector<4xi1>, vector<4xi32> into vector<4xi32>
+  %mixed = vector.interleave %tail, %picked : vector<4xi32> -> vector<8xi32>
+  %all = vector.shuffle %mixed, %tail [0, 1, 2, 3, 4, 5, 6, 7, 11, 10, 9, 8] : vector<8xi32>, vector<4xi32>
+  vector.store %all, %out[%c0] : memref<12xi32>, vector<12xi32>
+  return
+}
+
+func.func @bytes(%in: memref<4x16xi8>, %out: memref<2xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %flat = memref.collapse_shape %in [[0, 1]] : memref<4x16xi8> into memref<64xi8>
+  %words = memref.view %flat[%c8][] : memref<64xi8> to memref<2x4xi32>
+  %viewed = memref.load %words[%c1, %c1] : memref<2x4xi32>
+  %sparse = memref.reinterpret_cast %words to offset: [1], sizes: [2], strides: [5] : memref<2x4xi32> to memref<2xi32, strided<[5], offset: 1>>
+  %recast = memref.load %sparse[%c1] : memref<2xi32, strided<[5], offset: 1>>
+  memref.store %viewed, %out[%c0] : memref<2xi32>
+  memref.store %recast, %out[%c1] : memref<2xi32>
+  return
+}
+
+func.func @across_lanes(%in: memref<32xi32>, %out: memref<33xi32>) {
+  %c32 = arith.constant 32 : index
+  %one = arith.constant 1 : i32
+  %width = arith.constant 32 : i32
+  %lane = gpu.lane_id
+  %mine = memref.load %in[%lane] : memref<32xi32>
+  %value = scf.index_switch %lane -> i32
+  case 2 {
+    %sum = gpu.subgroup_reduce add %mine : (i32) -> i32
+    scf.yield %sum : i32
+  }
+  default {
+    %sum = gpu.subgroup_reduce add %mine : (i32) -> i32
+    scf.yield %sum : i32
+  }
+  %neighbours, %valid = gpu.shuffle xor %value, %one, %width : i32
+  memref.store %neighbours, %out[%lane] : memref<33xi32>
+  %old = memref.atomic_rmw addi %one, %out[%c32] : (i32, memref<33xi32>) -> i32
+  return
+}
+
 // -----
 
 module attributes {gpu.container_module} {

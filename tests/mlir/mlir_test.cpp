@@ -143,6 +143,18 @@ TEST(Control, LanesPartInBranchesLoopsAndCallsAndMeetAgain) {
   EXPECT_THAT(result(request("core", "diverge"), 32, 2), ElementsAre(496, 26));
 }
 
+TEST(Values, MaskedElementsKeepTheirDefaultsAndTouchNoMemory) {
+  EXPECT_THAT(result(request("core", "masks"), 0, 12), ElementsAre(6, 5, 7, 1, 9, 9, 9, 9, 9, 9, 7, 6));
+}
+
+TEST(Values, BytesCanBeViewedAsWords) { EXPECT_THAT(result(request("core", "bytes"), 0, 2), ElementsAre(7, 8)); }
+
+TEST(Control, OpsAcrossLanesSeeOnlyTheActiveOnes) {
+  const RunRequest across = request("core", "across_lanes", {{"1", "zero"}});
+  EXPECT_THAT(result(across, 1, 3), ElementsAre(494, 494, 2));
+  EXPECT_THAT(result(across, 32, 1), ElementsAre(32));
+}
+
 TEST(Control, AnEndlessLoopEndsAtTheStepBudget) {
   RunRequest endless = request("core", "endless");
   endless.limits.max_steps = 100'000;
@@ -178,6 +190,10 @@ TEST(Nvgpu, LdmatrixGivesEachLaneItsFragment) {
 TEST(Nvgpu, AStoreAfterOrdinaryWritesNeedsAProxyFence) {
   EXPECT_THAT(rules_of(run(request("nvgpu", "fenced", {{"2", "true"}})).report), IsEmpty());
   EXPECT_THAT(rules_of(run(request("nvgpu", "fenced", {{"2", "false"}})).report), ElementsAre("missing-proxy-fence"));
+}
+
+TEST(Nvgpu, APartialAsyncCopyFillsWithZerosAndATokenCanBePolled) {
+  EXPECT_THAT(result(request("nvgpu", "polled"), 0, 4), ElementsAre(0, 1, 2, 0));
 }
 
 TEST(Nvgpu, AWarpgroupMultiplyTakesTimeAndItsResultIsUnknown) {
@@ -221,6 +237,19 @@ TEST(Xegpu, AtomicsOfAllSubgroupsAddUp) {
 TEST(Xegpu, AColumnMajorMatrixInSharedLocalMemoryTransposesWithBankConflicts) {
   EXPECT_THAT(result(request("xegpu", "local"), 0, 3), ElementsAre(0, 16, 32));
   EXPECT_EQ(run(request("xegpu", "local")).report.bank_conflicts, 16 * 15);
+}
+
+TEST(Xegpu, ABlockedMatrixKeepsEachBlockTogether) {
+  EXPECT_THAT(result(request("xegpu", "blocked"), 4 * 16 + 7, 2), ElementsAre(64 + 7, 96));
+}
+
+TEST(Xegpu, ANamedBarrierHandsAPaddedRowToAnotherSubgroup) {
+  EXPECT_THAT(result(request("xegpu", "handed_over"), 0, 3), ElementsAre(18, 19, 0));
+}
+
+TEST(Xegpu, SubgroupsThatShareASliceOfALayoutStoreItOnce) {
+  EXPECT_EQ(result(request("xegpu", "sliced"), 0, 32), counting(32));
+  EXPECT_EQ(run(request("xegpu", "sliced")).report.memory.requests, 2 + 2);  // lines read, and written
 }
 
 TEST(Xegpu, ASurfaceThatIsTooNarrowIsAnErrorButTheRunGoesOn) {

@@ -97,6 +97,29 @@ func.func @multiply(%tile: !operand, %map: !operand_map, %out: memref<64x64xf32>
   return
 }
 
+func.func @polled(%in: memref<4xi32>, %out: memref<4xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %true = arith.constant true
+  %staged = memref.alloc() : memref<4xi32, 3>
+  %copy = nvgpu.device_async_copy %in[%c0], %staged[%c0], 4, %c3 : memref<4xi32> to memref<4xi32, 3>
+  %group = nvgpu.device_async_create_group %copy
+  nvgpu.device_async_wait %group
+  %ready = nvgpu.mbarrier.create -> !barrier
+  nvgpu.mbarrier.init %ready[%c0], %c1 : !barrier
+  %token = nvgpu.mbarrier.arrive %ready[%c0] : !barrier -> !nvgpu.mbarrier.token
+  scf.while : () -> () {
+    %done = nvgpu.mbarrier.test.wait %ready[%c0], %token : !barrier, !nvgpu.mbarrier.token
+    %again = arith.xori %done, %true : i1
+    scf.condition(%again)
+  } do {
+    scf.yield
+  }
+  memref.copy %staged, %out : memref<4xi32, 3> to memref<4xi32>
+  return
+}
+
 // -----
 
 !map = !nvgpu.tensormap.descriptor<tensor = memref<8x16xi32, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>

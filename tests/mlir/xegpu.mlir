@@ -152,3 +152,55 @@ func.func @local(%in: memref<16x16xi32>, %out: memref<8x16xi32>) {
   call @put(%tile, %out) : (vector<8x16xi32>, memref<8x16xi32>) -> ()
   return
 }
+
+!blocked = !xegpu.mem_desc<8x16xi32, #xegpu.mem_layout<block = [4, 8]>>
+
+func.func @blocked(%in: memref<512xi8, 3>, %out: memref<8x16xi32>) {
+  %matrix = xegpu.create_mem_desc %in : memref<512xi8, 3> -> !blocked
+  %tile = xegpu.load_matrix %matrix[0, 0] : !blocked -> vector<8x16xi32>
+  call @put(%tile, %out) : (vector<8x16xi32>, memref<8x16xi32>) -> ()
+  return
+}
+
+!row = !xegpu.tensor_desc<16xi32>
+
+func.func @handed_over(%in: memref<20xi32>, %out: memref<16xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c32 = arith.constant 32 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c32, %sy = %c1, %sz = %c1)
+             workgroup(%local: memref<16xi32, 3>) {
+    %id = arith.constant 1 : i8
+    %both = arith.constant 2 : i8
+    %barrier = xegpu.init_nbarrier %id, %both : i8, i8 -> !xegpu.nbarrier
+    %staged = xegpu.create_nd_tdesc %local : memref<16xi32, 3> -> !xegpu.tensor_desc<16xi32, #xegpu.block_tdesc_attr<memory_space = slm>>
+    %subgroup = gpu.subgroup_id : index
+    %produces = arith.cmpi eq, %subgroup, %c0 : index
+    scf.if %produces {
+      %from = xegpu.create_nd_tdesc %in : memref<20xi32> -> !row
+      %edge = xegpu.load_nd %from[18] : !row -> vector<1xi32>
+      xegpu.store_nd %edge, %staged[0] : vector<1xi32>, !xegpu.tensor_desc<16xi32, #xegpu.block_tdesc_attr<memory_space = slm>>
+      xegpu.nbarrier_arrive %barrier : !xegpu.nbarrier
+    } else {
+      xegpu.nbarrier_arrive %barrier : !xegpu.nbarrier
+      xegpu.nbarrier_wait %barrier : !xegpu.nbarrier
+      %edge = xegpu.load_nd %staged[0] : !xegpu.tensor_desc<16xi32, #xegpu.block_tdesc_attr<memory_space = slm>> -> vector<16xi32>
+      %to = xegpu.create_nd_tdesc %out : memref<16xi32> -> !row
+      xegpu.store_nd %edge, %to[0] : vector<16xi32>, !row
+    }
+    gpu.terminator
+  }
+  return
+}
+
+#columns = #xegpu.slice<#xegpu.layout<sg_layout = [2, 2], sg_data = [1, 16]>, dims = [0]>
+
+gpu.module @slices {
+  gpu.func @sliced(%in: memref<32xi32>, %out: memref<32xi32>) kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+    %offsets = vector.step : vector<32xindex>
+    %all = arith.constant dense<true> : vector<32xi1>
+    %values = xegpu.load %in[%offsets], %all <{layout = #columns}> : memref<32xi32>, vector<32xindex>, vector<32xi1> -> vector<32xi32>
+    xegpu.store %values, %out[%offsets], %all <{layout = #columns}> : vector<32xi32>, memref<32xi32>, vector<32xindex>, vector<32xi1>
+    gpu.return
+  }
+}
