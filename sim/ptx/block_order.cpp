@@ -84,7 +84,8 @@ std::vector<Block> order_blocks(const Listing& listing) {
   measure_loops(nodes, search(nodes));
   // What the search visits first comes last in the reversed post-order.
   for (Node& node : nodes) {
-    std::ranges::stable_sort(node.successors, {}, [&](std::uint32_t index) { return nodes[index].loop_depth; });
+    std::ranges::sort(node.successors, {},
+                      [&](std::uint32_t index) { return std::pair(nodes[index].loop_depth, index); });
   }
   std::vector<Block> blocks;
   for (const std::uint32_t index : search(nodes)) {

@@ -32,7 +32,9 @@ class FrontDoors(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def tmasim(self, *arguments, status=0):
-        done = subprocess.run([BUILD / "tmasim", *arguments], cwd=self.folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [BUILD / "tmasim", *arguments], cwd=self.folder, capture_output=True, text=True, check=False
+        )
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout
 
@@ -44,12 +46,16 @@ class FrontDoors(unittest.TestCase):
             "TMASIM_RECORD_PTX": str(ROOT / "traces/kernels/copy.ptx"),
         }
         client = BUILD / "recorded_client"
-        return subprocess.run(client, cwd=self.folder, env=os.environ | environment | settings, capture_output=True, check=True).stderr
+        return subprocess.run(
+            client, cwd=self.folder, env=os.environ | environment | settings, capture_output=True, check=True
+        ).stderr
 
     def test_a_recorded_launch_runs_on_the_programs_own_data(self):
         self.record()
         self.tmasim("run", "launches/0/launch.yaml", "--dump", "buffer1=out.bin")
-        self.assertEqual(list(array.array("i", (self.folder / "out.bin").read_bytes())), [*range(1024), *range(1025, 2049)])
+        self.assertEqual(
+            list(array.array("i", (self.folder / "out.bin").read_bytes())), [*range(1024), *range(1025, 2049)]
+        )
 
     def test_the_recorder_keeps_earlier_launches_and_skips_other_kernels(self):
         self.record()
@@ -64,15 +70,25 @@ class FrontDoors(unittest.TestCase):
     def test_the_triton_helper_expands_descriptors_as_triton_does(self):
         layout = {"swizzle": 3, "elem_size": 4, "elem_type": 3, "block_size": [16, 32], "fp4_padded": False}
         metadata = SimpleNamespace(
-            name="k_accumulate", num_ctas=1, num_warps=4, shared=2056, tensordesc_meta=[layout, layout],
-            global_scratch_size=0, profile_scratch_size=0,
+            name="k_accumulate",
+            num_ctas=1,
+            num_warps=4,
+            shared=2056,
+            tensordesc_meta=[layout, layout],
+            global_scratch_size=0,
+            profile_scratch_size=0,
         )
         compiled = SimpleNamespace(
-            src=SimpleNamespace(signature={"A": "tensordesc<i32[16, 32]>", "C": "tensordesc<i32[16, 32]>", "BM": "constexpr"}),
+            src=SimpleNamespace(
+                signature={"A": "tensordesc<i32[16, 32]>", "C": "tensordesc<i32[16, 32]>", "BM": "constexpr"}
+            ),
             metadata=metadata,
             asm={"ptx": (ROOT / "tests/ptx/data/accumulate.ptx").read_text()},
         )
-        a, c = (SimpleNamespace(base=tensor(4096, 16384, at), shape=[64, 32], strides=[32, 1], padding="zero") for at in (0, 8192))
+        a, c = (
+            SimpleNamespace(base=tensor(4096, 16384, at), shape=[64, 32], strides=[32, 1], padding="zero")
+            for at in (0, 8192)
+        )
         write_launch = load_helper().write_launch
         launch = write_launch(self.folder, compiled, (1, 4), a, C=c, save_up_to=0)
         self.assertIn("base: A + 8192, dtype: s32, dims: [32, 64], strides: [128], box: [32, 16]", launch.read_text())

@@ -1,4 +1,4 @@
-// Kernels that each repeat one thing, for fitting configs/parts/compiled-code.yaml. Their launches are recorded with
+// Kernels that each repeat one thing, for fitting the `compiled` keys of a config. Their launches are recorded with
 // libtmasim_record.so and timed by Nsight Compute, as docs/kernels.md shows.
 #include <cstdint>
 #include <cstdio>

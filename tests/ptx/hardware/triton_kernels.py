@@ -151,7 +151,11 @@ def random(*shape, dtype=torch.int32):
 
 
 def zeros(*shape, dtype=torch.bfloat16):
-    return torch.zeros(torch.Size(shape).numel() * dtype.itemsize, dtype=torch.uint8, device="cuda").view(dtype).view(shape)
+    return (
+        torch.zeros(torch.Size(shape).numel() * dtype.itemsize, dtype=torch.uint8, device="cuda")
+        .view(dtype)
+        .view(shape)
+    )
 
 
 def tiles(tensor, *box):
@@ -159,7 +163,11 @@ def tiles(tensor, *box):
 
 
 def copy(ctas, n, bm, bn, stages):
-    return k_copy, (ctas,), (tiles(random(ctas * bm, n), bm, bn), tiles(random(ctas * bm, n), bm, bn), n, bm, bn, stages)
+    return (
+        k_copy,
+        (ctas,),
+        (tiles(random(ctas * bm, n), bm, bn), tiles(random(ctas * bm, n), bm, bn), n, bm, bn, stages),
+    )
 
 
 def transpose(m, n, bm, bn, dtype):

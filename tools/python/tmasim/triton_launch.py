@@ -71,7 +71,7 @@ def _buffer_line(folder: Path, name: str, tensor: Any, save_up_to: int) -> str:
     size = storage.nbytes()
     if size > save_up_to:
         return f"{name}: {{size: {size}}}  # larger than save_up_to, so not saved"
-    import torch  # type: ignore[import-not-found, unused-ignore]
+    import torch
 
     torch.empty(0, dtype=torch.uint8).set_(storage.cpu()).numpy().tofile(folder / f"{name}.bin")
     return f"{name}: {{size: {size}, fill: 'file(\"{name}.bin\")'}}"
