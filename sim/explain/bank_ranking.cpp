@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "models/nvidia/copy_rules.h"
 #include "models/nvidia/map_rules.h"
 #include "models/nvidia/wavefronts.h"
 #include "sim/explain/copy_cost.h"
@@ -51,6 +52,16 @@ LaneIntegers place(const BoxAccess& access, const SharedTile& tile) {
                       -access.shape.bytes;
   });
   return addresses;
+}
+
+bool can_load(const TensorMap& map, const op::TensorCopy& copy, const nvidia::Features& features) {
+  if (!nvidia::check_map(map, features).empty()) return false;
+  try {
+    nvidia::check_tensor_copy(map, copy, features);
+    return true;
+  } catch (const Fault&) {
+    return false;
+  }
 }
 
 LayoutChoice measure(const TensorMap& map, std::int64_t elements, op::TensorCopy copy,
@@ -123,7 +134,7 @@ std::vector<LayoutChoice> rank_layouts(const TensorMap& map, const op::TensorCop
     TensorMap other = map;
     other.swizzle = swizzle;
     (map.mode == MapMode::kTiled ? other.box[0] : other.channels) = inner;
-    if (nvidia::check_map(other, features).empty()) choices.push_back(measure(other, elements, copy, accesses));
+    if (can_load(other, copy, features)) choices.push_back(measure(other, elements, copy, accesses));
   };
   const auto elements_in = [&](Bytes bytes) { return bytes * 8 / shared_bits(map.type); };
   for (std::size_t index = 0; index < kSwizzleNames.size(); ++index) {

@@ -53,7 +53,8 @@ class DumpReader {
 
   // Nothing if the word there is no number. Moves `at` past it.
   std::optional<std::int64_t> next_number(std::size_t& at) const {
-    if (text_.substr(at = std::min(text_.find_first_not_of(" \t:,([_", at), text_.size())).starts_with("nil")) return 0;
+    at = std::min(text_.find_first_not_of(" \t:,([_", at), text_.size());
+    if (text_.substr(at).starts_with("nil")) return 0;
     const std::size_t end = std::min(text_.find_first_of(" \t\r\n,)]", at), text_.size());
     const std::string_view word = text_.substr(at, end - at);
     auto value = parse_integer(word);

@@ -12,8 +12,15 @@ namespace {
 constexpr std::int64_t kMostLines = 4096;
 constexpr std::string_view kSpace = " \t\r\n";
 
+// After any byte-order mark, white space and comments.
+std::size_t first_word(std::string_view text) {
+  std::size_t at = text.find_first_not_of(kSpace, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  while (at < text.size() && text[at] == '#') at = text.find_first_not_of(kSpace, text.find('\n', at));
+  return at;
+}
+
 bool starts_with_key(std::string_view text) {
-  const std::size_t start = text.find_first_not_of(kSpace);
+  const std::size_t start = first_word(text);
   const std::size_t after_word = text.find_first_not_of(kSpace, text.find_first_of(" \t\r\n=", start));
   return after_word != std::string_view::npos && text[after_word] == '=';
 }
@@ -93,9 +100,8 @@ Explanation explain(const Question& question) {
   if (!starts_with_key(question.text)) return explain_statement(question.text, question);
   // A tensor map's first word was left out. Errors give columns of the user's own text.
   constexpr std::string_view kHead = "tensormap ";
-  const std::size_t start = question.text.find_first_not_of(kSpace);
   try {
-    return explain_statement(std::string(question.text).insert(start, kHead), question);
+    return explain_statement(std::string(question.text).insert(first_word(question.text), kHead), question);
   } catch (const InputError& error) {
     Place place = error.place;
     if (place.file == question.name) place.column = std::max(place.column - static_cast<int>(kHead.size()), 1);

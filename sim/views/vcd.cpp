@@ -46,7 +46,7 @@ class Player : public sc_core::sc_module {
     }
   }
 
-  void trace(sc_core::sc_trace_file* file) {
+  void trace_into(sc_core::sc_trace_file* file) {
     std::ranges::sort(changes_, std::greater{}, &Change::cycle);
     sc_core::sc_trace(file, cycle_, "cycle");
     for (const auto& [name, each] : signals_) sc_core::sc_trace(file, each.value, name, each.bits);
@@ -128,7 +128,7 @@ std::string render_vcd(const RunResult& result, const Recording& recording) {
   // SystemC would announce the file's time unit on standard output.
   const int verbosity = sc_core::sc_report_handler::set_verbosity_level(sc_core::SC_NONE);
   sc_core::sc_trace_file* file = sc_core::sc_create_vcd_trace_file((folder.path + "/run").c_str());
-  player.trace(file);
+  player.trace_into(file);
   sc_core::sc_start();
   sc_core::sc_close_vcd_trace_file(file);
   sc_core::sc_report_handler::set_verbosity_level(verbosity);

@@ -183,6 +183,18 @@ TEST(Explain, TheSwizzlesAreRankedByTheirWavefronts) {
   EXPECT_THAT(text, HasSubstr("[31:0-3  ]"));
 }
 
+TEST(Explain, ASwizzleThatCannotLoadIsNotRanked) {
+  const std::string text = answer(
+      {.text = "dtype=b6x16_p32 box=[128, 8]", .config = {"b200"}, .accesses = {"ldmatrix count=1 row=lane col=0"}});
+  EXPECT_THAT(text, HasSubstr("128B_atom_32B"));
+  EXPECT_THAT(text, Not(HasSubstr("128B_atom_64B")));
+}
+
+TEST(Explain, AFileAsPeopleSaveItReadsLikeACleanOne) {
+  EXPECT_EQ(answer({"\xEF\xBB\xBF# mine\r\n\r\n\tdtype=BF16 box=[64, 8] swizzle=128b\r\n"}),
+            answer({"dtype=bf16 box=[64, 8] swizzle=128B"}));
+}
+
 TEST(Explain, MistakesAreRefusedWithTheirPlaceAndCause) {
   const auto with_access = [](std::string access) {
     return refusal({.text = "dtype=f32 box=[32, 8]", .accesses = {std::move(access)}});

@@ -155,6 +155,8 @@ def test_the_users_names_stay_text():
         ("grid: {swizzle: [none]}\nwhere: swizle == none", [], "sweep.yaml:3:8: 'swizle' is no key"),
         ("grid: {rows: [1]}\nwhere: rows > 1", [], "rule out all 1 points"),
         ("grid: {rows: [1]}\nwhere: rows = 1", [], "cannot evaluate"),
+        ("points: [{rows: 1}, {}]\nwhere: rows > 1", [], "not every point gives 'rows'"),
+        ("config: 1", [], "unknown machine '1'"),
         ("minimise: cycle", [], "did you mean 'cycles'?"),
         ("minimise: region.fetc", [], "did you mean 'region.fetch'?"),
         ("", ["-o", "sweep.yaml"], "must end in .csv or .jsonl"),

@@ -10,6 +10,7 @@ namespace tmasim::cli {
 
 std::vector<Option> ViewOptions::options() {
   std::vector<Option> all;
+  all.reserve(views::kViews.size() + 2);
   for (std::size_t index = 0; const views::View& view : views::kViews)
     all.push_back({fmt::format("--{}", view.name), &paths_[index++], "FILE|-", std::string(view.summary)});
   all.push_back({"--cta", &ctas_, "INDEX", "record only this CTA in timelines and waveforms; may be repeated"});

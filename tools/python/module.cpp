@@ -106,10 +106,13 @@ py::dict config_values(const std::string& name, const Settings& overrides) {
   return values;
 }
 
-std::int64_t evaluate(const std::string& expression) {
+// A place within the expression would mean nothing to the caller, who has rewritten it.
+std::int64_t evaluate(const std::string& expression) try {
   explain::LoneStatement lone("", "let value = " + expression);
   if (lone.statement.operands.size() != 1) lone.scope.fail(lone.statement.text, "expected one expression; == compares");
   return lone.scope.constant(lone.statement.operands.front().value);
+} catch (const InputError& error) {
+  throw InputError(error.cause);
 }
 
 void bind_yaml(py::module_& module) {
@@ -130,9 +133,9 @@ void bind_error(py::module_& module) {
   static const py::handle kType = py::exception<InputError>(module, "InputError", PyExc_ValueError).release();
   kType.attr("__module__") = "tmasim";
   kType.attr("__doc__") = "An input, config or option that cannot be used. The message gives the place and the cause.";
-  py::register_exception_translator([](std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
+  py::register_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError& error) {
       PyErr_SetObject(kType.ptr(), text_of(error.what()).ptr());
     }

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,10 +39,12 @@ class Constraint:
     text: str
     place: str = "where"
 
-    def check_names(self, values: Mapping[str, Iterable[Any]]) -> None:
+    def check_names(self, values: Mapping[str, Iterable[Any]], unset: Container[str]) -> None:
         """A misspelt key or word would only compare false."""
         words = {spell(value).lower() for each in values.values() for value in each}
         for name in _TOKEN.findall(re.sub(r"sizeof\(\w+\)", "", self.text)):
+            if name in unset:
+                raise _core.InputError(f"{self.place}: not every point gives '{name}'; give it a default with `set`")
             if name not in values and name.lower() not in words and not _NUMBER.fullmatch(name):
                 hint = _core.suggest(list(values), name)
                 raise _core.InputError(f"{self.place}: '{name}' is no key or value of the sweep; {hint}")
@@ -52,15 +54,14 @@ class Constraint:
         try:
             return _core.evaluate(_COMPARISON.sub(_compare_words, text).replace("\n", " ")) != 0
         except _core.InputError as error:
-            cause = str(error).split(": ", 1)[-1]
-            raise _core.InputError(f"{self.place}: cannot evaluate {text}: {cause}") from None
+            raise _core.InputError(f"{self.place}: cannot evaluate {text}: {error}") from None
 
 
-def _checked(constraint: str | Predicate, values: Mapping[str, Iterable[Any]]) -> Predicate:
+def _checked(constraint: str | Predicate, values: Mapping[str, Iterable[Any]], unset: Container[str]) -> Predicate:
     if isinstance(constraint, str):
         constraint = Constraint(constraint)
     if isinstance(constraint, Constraint):
-        constraint.check_names(values)
+        constraint.check_names(values, unset)
     return constraint
 
 
@@ -96,7 +97,8 @@ def expand(
         if key in axes:
             raise _core.InputError(f"'{key}' is both in the grid and in a listed point")
         values.setdefault(key, []).append(value)
-    constraints = [_checked(constraint, values) for constraint in where]
+    unset = {key for start in starts for key in values.keys() - start.keys() - axes.keys() - fixed.keys()}
+    constraints = [_checked(constraint, values, unset) for constraint in where]
     candidates = (
         start | dict(zip(axes, chosen, strict=True)) for start in starts for chosen in itertools.product(*axes.values())
     )

@@ -78,7 +78,7 @@ class _Reader:
         if key == "input" or (key == "config" and "." in text) or (key == "args" and text.endswith(".npy")):
             return os.path.join(self._folder, text)
         number = re.fullmatch(r"-?(?:0|[1-9]\d{0,18})(\.\d+)?", text)
-        return text if not number else float(text) if number[1] else int(text)
+        return text if not number or key == "config" else float(text) if number[1] else int(text)
 
     def _point(self, node: YamlNode) -> dict[str, Any]:
         return {entry.key: self._value(entry.key, entry) for entry in node.entries()}
@@ -92,4 +92,7 @@ def load_sweep(path: Source) -> Sweep:
     reader = _Reader(os.fspath(path))
     with NATIVE_LOCK:
         root = YamlNode.read(os.fspath(path))
-    return Sweep(**{key: reader.fields[key](node) for key, node in _entries(root, reader.fields).items()})
+    try:
+        return Sweep(**{key: reader.fields[key](node) for key, node in _entries(root, reader.fields).items()})
+    except UnicodeDecodeError as error:
+        raise _core.InputError(f"{path}: {error.object!r} is not UTF-8") from None
