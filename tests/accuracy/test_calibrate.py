@@ -25,7 +25,7 @@ def test_a_refit_recovers_a_changed_latency(tmp_path):
 def test_a_damaged_recording_is_refused_with_its_line(tmp_path):
     path = tmp_path / "all.jsonl"
     path.write_text('{"name": "a", "trace": "", "cycles": 5}\n{"name": "b", "cycles": 5}\n')
-    with pytest.raises(CalibrationError, match="all.jsonl:2: the recording has no 'trace'"):
+    with pytest.raises(CalibrationError, match=r"all\.jsonl:2: the recording has no 'trace'"):
         load([path])
 
 

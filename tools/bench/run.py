@@ -43,9 +43,8 @@ def time_traces(build: Path, scratch: Path) -> None:
     runs = (subprocess.run([build / "bare_model"], capture_output=True, check=True) for _ in range(REPEATS))
     bare = max(float(run.stdout.split()[-1]) for run in runs)
     print(f"The bare SystemC model: {bare / 1e6:.1f} M requests a CPU second.\n")
-    print(
-        "| Trace | A tenth of it | CPU time | Memory | M requests/s | Against the bare model |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Trace | A tenth of it | CPU time | Memory | M requests/s | Against the bare model |")
+    print("|---|--:|--:|--:|--:|--:|")
     trace, report = scratch / "bench.trace", scratch / "report.json"
     ratios = []
     for name, make in TRACES.items():

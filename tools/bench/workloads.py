@@ -56,7 +56,10 @@ def im2col(scale: int) -> str:
 
 
 def rank_five(scale: int) -> str:
-    tensor = f"dtype=u8 dims=[512, 8, 8, 4, ctas*{scale}*4] strides=[512, 4096, 32768, 131072] box=[128, 4, 4, 2, 2] swizzle=128B"
+    tensor = (
+        f"dtype=u8 dims=[512, 8, 8, 4, ctas*{scale}*4] strides=[512, 4096, 32768, 131072] "
+        "box=[128, 4, 4, 2, 2] swizzle=128B"
+    )
     coords = f"[k%4*128, k/4%2*4, k/8%2*4, k/16%2*2, (cta*{scale}*2 + k/32)*2]"
     return load_stream(tensor, coords, 64 * scale, f"ctas*{scale}*512KiB")
 

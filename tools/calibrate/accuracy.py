@@ -47,7 +47,7 @@ def tables(suites: list[Suite]) -> str:
     for suite in suites:
         lines += [f"### {suite.title}", "", "| Family | Cases | Mean error | Bias | Worst |", "|---|--:|--:|--:|--:|"]
         for family, errors in suite.by_family().items():
-            figures = f"{mean(map(abs, errors)):.1%} | {mean(errors):+.1%} | {max(errors, key=abs):+.1%}"
+            figures = f"{mean(abs(error) for error in errors):.1%} | {mean(errors):+.1%} | {max(errors, key=abs):+.1%}"
             lines.append(f"| {family} | {len(errors)} | {figures} |")
         lines.append("")
     cases = [(suite, *case) for suite in suites for case in zip(suite.recordings, suite.errors, strict=True)]

@@ -106,5 +106,9 @@ class Simulator:
 
     def errors(self, recordings: Iterable[Recording], overrides: Mapping[str, object] | None = None) -> list[float]:
         """Predicted over measured cycles, less one."""
+
+        def error(recording: Recording) -> float:
+            return self.predict(recording, overrides or {}) / recording.cycles - 1
+
         with ThreadPoolExecutor(cpu_count()) as pool:
-            return list(pool.map(lambda one: self.predict(one, overrides or {}) / one.cycles - 1, recordings))
+            return list(pool.map(error, recordings))
