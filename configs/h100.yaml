@@ -14,7 +14,7 @@ grid:
   spare_sms: 8                      # measured
   first_gpc: 6                      # measured
   peer_latency: 45                  # fitted
-  peer_bytes_per_cycle: 20.3          # fitted
+  peer_bytes_per_cycle: 20.3        # fitted
 
 sm:
   max_threads: 2048                 # spec
@@ -34,7 +34,7 @@ tma:
   requests_in_flight: 2048          # assumed: at least 1024
   descriptor_cache: 32              # assumed
   descriptor_miss: 35               # fitted
-  credit_latency: 58                # fitted
+  credit_latency: 53                # fitted
   tensor_latency: 9                 # fitted
   request_cycles: 1                 # measured
   fill_sector_cycles: 0.299         # measured: one SM's loads peak at 107 B/cycle
@@ -46,7 +46,8 @@ tma:
 link:
   read_bytes_per_cycle: 513         # fitted
   write_bytes_per_cycle: 296        # fitted
-  merged_bytes: 42                  # fitted
+  reduce_bytes_per_cycle: 278       # fitted
+  merged_bytes: 41                  # fitted
   multicast_share: 0.1              # fitted
   distance_spread: 12               # fitted
   loaded_latency: 40                # fitted
@@ -62,13 +63,12 @@ l2:
   interleave_bytes: 512             # fitted
   hit_latency: 133                  # fitted
   distance_spread: 9                # fitted
-  far_latency: 105                  # fitted
+  far_latency: 87                   # fitted
   request_cycles: 1.05              # fitted
   same_line_cycles: 0.5             # fitted
   write_sector_cycles: 1            # assumed
   reduce_sector_cycles: 1           # assumed
   partial_write_cycles: 3           # fitted
-  fill_merge_cycles: 0.5              # fitted
   fetch_bytes: 64                   # fitted
   eviction_spread: 0.15             # fitted
   dirty_share: 0.6                  # fitted
@@ -78,17 +78,18 @@ dram:
   channels: 160                     # spec: five HBM3 stacks of 32 pseudo-channels
   clock_mhz: 2619                   # spec
   bytes_per_clock: 8                # spec: 32 bits, on both edges
-  efficiency: 0.915                  # fitted
-  write_efficiency: 0.92            # fitted
+  efficiency: 0.92                  # fitted
+  write_efficiency: 0.95            # fitted
   page_bytes: 512                   # fitted
   open_page_ns: 0.05                # fitted
-  turnaround_ns: 1.6                # fitted
-  latency_ns: 170                   # fitted
-  refresh_ns: 165                   # fitted
-  busy_pause_ns: 250                # fitted
-  write_pause_ns: 1000              # fitted
-  refresh_share: 0.11                # fitted
-  window_ns: 335                    # fitted
+  turnaround_ns: 1.9                # fitted
+  fill_ns: 0.7                      # fitted
+  latency_ns: 179                   # fitted
+  refresh_ns: 152                   # fitted
+  busy_pause_ns: 290                # fitted
+  write_pause_ns: 1300              # fitted
+  refresh_share: 0.11               # fitted
+  window_ns: 324                    # fitted
 
 tensor_cores:
   operations_per_cycle: 4096        # spec
@@ -109,7 +110,7 @@ trace:
     expect: 6
     remote_arrive: 28
     wait: 54
-    wake: 105
+    wake: 110
     cta_barrier: 2
     barrier_warp: 1.6
     cluster_barrier: 800

@@ -1,8 +1,23 @@
+# NVIDIA H200 SXM 141 GB: an H100's SMs with more and faster memory. Sources are labelled as in h100.yaml.
 extends: h100
 name: h200
+
+link:
+  read_bytes_per_cycle: 592         # fitted
+  write_bytes_per_cycle: 337        # fitted
+  reduce_bytes_per_cycle: 290       # fitted
+
 l2:
-  size: 60MiB
-  slices: 96
+  size: 60MiB                       # spec
+  slices: 96                        # spec: in proportion to the size
+  same_line_cycles: 0.6             # fitted
+  request_cycles: 0.95              # fitted
+
 dram:
-  channels: 192
-  clock_mhz: 3201
+  channels: 192                     # spec: six HBM3e stacks
+  clock_mhz: 3201                   # spec
+  efficiency: 0.895                 # fitted
+  latency_ns: 179                   # fitted
+  refresh_ns: 185                   # fitted
+  busy_pause_ns: 200                # fitted
+  turnaround_ns: 2.0                # fitted

@@ -10,6 +10,7 @@ Dram::Dram(const DramConfig& config, double core_mhz, Cycles far_latency)
       page_shift_(std::countr_zero(static_cast<std::uint64_t>(config.page_bytes / kLineBytes))),
       channel_count_(static_cast<std::uint32_t>(config.channels)),
       sector_cycles_(kSectorBytes / (config.bytes_per_clock * config.efficiency) * core_mhz / config.clock_mhz),
+      fill_sector_cycles_(sector_cycles_ + config.fill_ns * cycles_per_ns_),
       write_sector_cycles_(sector_cycles_ * config.efficiency / config.write_efficiency),
       open_page_(config.open_page_ns * cycles_per_ns_),
       pause_(config.refresh_ns * cycles_per_ns_),

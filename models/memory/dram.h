@@ -25,13 +25,14 @@ class Dram {
   };
 
   // Both return when the channel has moved the data.
-  Cycles read(std::int64_t line, int sectors, Cycles now, Reader& reader) {
+  Cycles read(std::int64_t line, int sectors, bool for_write, Cycles now, Reader& reader) {
     const std::int64_t page = line >> page_shift_;
     const bool opens = page != reader.last_page;
     reader.last_page = page;
     reader.new_pages += opens ? 1 : 0;
     read_sectors_ += sectors;
-    return channel_of(page).book(now, sectors * sector_cycles_ + (opens ? open_page_ : 0));
+    return channel_of(page).book(
+        now, sectors * (for_write ? fill_sector_cycles_ : sector_cycles_) + (opens ? open_page_ : 0));
   }
   Cycles write(std::int64_t line, int sectors, Cycles now) {
     written_sectors_ += sectors;
@@ -50,9 +51,9 @@ class Dram {
     const Tail& tail = tails_[std::min(static_cast<std::size_t>(reader.pages), tails_.size() - 1)];
     return tail.distance + tail.pause * pause_;
   }
-  // The time that all channels together need for that much traffic.
-  [[nodiscard]] Cycles time_for(Bytes read, Bytes written) const {
-    return (static_cast<double>(read) * sector_cycles_ + static_cast<double>(written) * write_sector_cycles_) /
+  // The time that all channels together need for what some writes have fetched and pushed out.
+  [[nodiscard]] Cycles time_for_writes(Bytes fetched, Bytes written) const {
+    return (static_cast<double>(fetched) * fill_sector_cycles_ + static_cast<double>(written) * write_sector_cycles_) /
            kSectorBytes / channel_count_;
   }
 
@@ -75,6 +76,7 @@ class Dram {
   int page_shift_;
   std::uint32_t channel_count_;
   Cycles sector_cycles_;
+  Cycles fill_sector_cycles_;
   Cycles write_sector_cycles_;
   Cycles open_page_;
   Cycles pause_;

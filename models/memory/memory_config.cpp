@@ -14,6 +14,7 @@ void declare_link(const ParameterSection& keys, LinkConfig& link) {
            "what a GPC's link carries from L2 to its SMs", kRate);
   keys.add("write_bytes_per_cycle", &link.write_bytes_per_cycle, "bytes/cycle", "what it carries from its SMs to L2",
            kRate);
+  keys.add("reduce_bytes_per_cycle", &link.reduce_bytes_per_cycle, "bytes/cycle", "the same for reductions", kRate);
   keys.add("merged_bytes", &link.merged_bytes, "bytes", "what a read that joins another SM's still takes of the link",
            {0, 128});
   keys.add("multicast_share", &link.multicast_share, "share",
@@ -44,8 +45,6 @@ void declare_l2(const ParameterSection& keys, L2Config& l2) {
   keys.cycles("reduce_sector_cycles", &l2.reduce_sector_cycles, "a slice's time for each sector reduced");
   keys.cycles("partial_write_cycles", &l2.partial_write_cycles,
               "a slice's time to write part of a sector, which it must read first");
-  keys.cycles("fill_merge_cycles", &l2.fill_merge_cycles,
-              "what it adds for each sector that a reduction or partial write must fetch");
   keys.add("fetch_bytes", &l2.fetch_bytes, "bytes", "the least that a miss reads from DRAM", {32, 128});
   keys.add("eviction_spread", &l2.eviction_spread, "share", "how far a line's stay varies around oldest-first eviction",
            {0, 0.9});
@@ -65,6 +64,8 @@ void declare_dram(const ParameterSection& keys, DramConfig& dram) {
   keys.add("open_page_ns", &dram.open_page_ns, "ns", "a channel's time lost to opening a page", kNanoseconds);
   keys.add("turnaround_ns", &dram.turnaround_ns, "ns", "a channel's time lost for each sector written among reads",
            kNanoseconds);
+  keys.add("fill_ns", &dram.fill_ns, "ns",
+           "a channel's time lost for each sector that a reduction or a partial write fetches", kNanoseconds);
   keys.add("latency_ns", &dram.latency_ns, "ns", "what a miss adds on an idle channel", kNanoseconds);
   keys.add("refresh_ns", &dram.refresh_ns, "ns", "the longest that a refresh holds a read up", kNanoseconds);
   keys.add("busy_pause_ns", &dram.busy_pause_ns, "ns", "what the reads queued behind a refresh add to it, at full load",

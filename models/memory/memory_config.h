@@ -9,6 +9,7 @@ namespace tmasim {
 struct LinkConfig {
   double read_bytes_per_cycle = 0;
   double write_bytes_per_cycle = 0;
+  double reduce_bytes_per_cycle = 0;
   double merged_bytes = 0;
   double multicast_share = 0;
   Cycles distance_spread = 0;
@@ -32,7 +33,7 @@ struct L2Config {
   Cycles write_sector_cycles = 0;
   Cycles reduce_sector_cycles = 0;
   Cycles partial_write_cycles = 0;
-  Cycles fill_merge_cycles = 0;
+
   Bytes fetch_bytes = 0;
   double eviction_spread = 0;
   double dirty_share = 0;
@@ -48,6 +49,7 @@ struct DramConfig {
   Bytes page_bytes = 0;
   double open_page_ns = 0;
   double turnaround_ns = 0;
+  double fill_ns = 0;
   double latency_ns = 0;
   double refresh_ns = 0;
   double busy_pause_ns = 0;

@@ -95,7 +95,8 @@ void MemorySystem::transport(int port, tlm::tlm_generic_payload& payload, sc_cor
     return false;
   }
   const unsigned missing = widen(wanted & ~present, std::max(batch.promotion, config_.l2.fetch_bytes)) & ~present;
-  waits.dram = std::max(waits.dram, dram_.read(line, count_sectors(missing), now, client.reader));
+  waits.dram = std::max(waits.dram,
+                        dram_.read(line, count_sectors(missing), batch.kind != AccessKind::kRead, now, client.reader));
   waits.missed[waits.misses++] = &record;
   tags_.add(record, home.partition, present, missing, batch.eviction);
   return true;
@@ -236,10 +237,9 @@ void MemorySystem::write(Client& client, RequestBatch& batch, Cycles now) {
     flits += count_flits(request, batch.kind);
     L2Tags::Line& record = tags_.find(buckets_[index], request.line);
     const int sectors = count_sectors(request.sectors);
-    Cycles slice_time = std::max(request.partial ? l2.partial_write_cycles : sectors * sector_time, l2.request_cycles);
-    if ((reduces || request.partial) && fetch(request.line, record, home, request.sectors, batch, client, now, waits)) {
-      slice_time += sectors * l2.fill_merge_cycles;
-    }
+    const Cycles slice_time =
+        std::max(request.partial ? l2.partial_write_cycles : sectors * sector_time, l2.request_cycles);
+    if (reduces || request.partial) fetch(request.line, record, home, request.sectors, batch, client, now, waits);
     slices_time += slice_time;
     waits.slices = std::max(waits.slices, slice(home.partition, home).book(now, slice_time));
     mark_written(request.line, record, home, request.sectors, batch.eviction);
@@ -248,11 +248,11 @@ void MemorySystem::write(Client& client, RequestBatch& batch, Cycles now) {
   const Cycles absorbed = std::max({waits.slices, waits.dram, write_back(now)});
 
   // Once L2 or DRAM holds writes up, the crossbar serves the GPCs in turn, however many SMs each has.
-  const Cycles own_time = flits * kSectorBytes / link.write_bytes_per_cycle;
+  const Cycles own_time = flits * kSectorBytes / (reduces ? link.reduce_bytes_per_cycle : link.write_bytes_per_cycle);
   const bool congested = absorbed - now > l2.write_backlog / 2;
   const Cycles inner_time =
       std::max(slices_time / static_cast<double>(l2.slices),
-               dram_.time_for(dram_.read_bytes() - read_before, dram_.written_bytes() - written_before));
+               dram_.time_for_writes(dram_.read_bytes() - read_before, dram_.written_bytes() - written_before));
   const Cycles turn = congested ? inner_time * writing_gpcs(now) : 0;
   const Cycles sent =
       client.gpc->writes.book(std::max(now, client.gpc->writes.free_at()) + std::max(turn - own_time, 0.0), own_time) -

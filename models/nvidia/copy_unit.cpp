@@ -25,7 +25,7 @@ CopyUnit::CopyUnit(Sm& sm)
     : loads("tma_loads", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle),
       stores("tma_stores", sm.context.config.tma, sm.context.config.grid.peer_bytes_per_cycle),
       sm_(sm) {
-  stores.share_exit_with(loads);
+  loads.overtake(stores);
 }
 
 CopyUnit::Copy& CopyUnit::new_copy(ResidentWarp& warp, const op::CopyOperands& operands, Cycles issue_cost) {
@@ -218,6 +218,7 @@ void CopyUnit::complete(Copy& copy) {
     sm_.retry_group_wait(*copy.warp);
   }
 
+  last_finish_ = std::max(last_finish_, copy.finished);
   LatencyBreakdown& parts = copy.breakdown;
   parts[LatencyPart::kIssue] = copy.issue_cost;
   parts[LatencyPart::kQueue] =

@@ -113,7 +113,9 @@ void Dispatcher::add_utilisation(Outcome& outcome) const {
     outcome.resources.push_back({std::move(name), highest});
   };
   const Cycles elapsed = outcome.cycles;
-  add("TMA engine", [&](const Sm& sm) { return sm.copies.loads.request_utilisation(elapsed); });
+  add("TMA engine", [&](const Sm& sm) {
+    return std::max(sm.copies.loads.request_utilisation(elapsed), sm.copies.stores.request_utilisation(elapsed));
+  });
   add("shared-memory fill", [&](const Sm& sm) { return sm.copies.loads.fill_utilisation(elapsed); });
   add("shared-memory banks", [&](const Sm& sm) { return sm.lanes.banks.utilisation(elapsed); });
   add("tensor cores", [&](const Sm& sm) { return sm.tensor_cores.utilisation(elapsed); });

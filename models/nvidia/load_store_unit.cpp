@@ -207,7 +207,10 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::FlagWait& wait) {
 void LoadStoreUnit::execute(ResidentWarp& warp, const op::ProxyFence& fence) {
   const Cycles cost = fence.global ? sm_.context.issue.global_proxy_fence : sm_.context.issue.proxy_fence;
   sm_.context.observers(&Observer::proxy_fenced, warp.origin, fence);
-  sm_.finish(warp, warp.shared_accesses.latest(), cost, StallReason::kBanks);
+  if (!fence.global) return sm_.finish(warp, warp.shared_accesses.latest(), cost, StallReason::kBanks);
+  // It makes a round trip to L2, behind the SM's own requests.
+  sm_.finish(warp, std::max(warp.global_accesses.latest(), sm_.copies.last_finish()) + cost, cost,
+             StallReason::kMemoryQueue);
 }
 
 void LoadStoreUnit::execute(ResidentWarp& warp, const op::MemoryFence& /*fence*/) {

@@ -64,7 +64,8 @@ Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
   const auto [pieces, sectors] = stream_.take(batch_, most);
   const int count = batch_.count;
   send(job, now);
-  const Cycles generated = exit_->book(now, pieces * config_.request_cycles);
+  const Cycles generated = exit_.book(now, pieces * config_.request_cycles);
+  if (overtaken_ != nullptr) overtaken_->exit_.book(now, count * config_.request_cycles);
   if (job.direction == Direction::kLoad) {
     const Cycles filled = std::max(fill_.book(now, sectors * config_.fill_sector_cycles), generated);
     job.finished = std::max(job.finished, filled + config_.outside_latency);
@@ -87,13 +88,13 @@ Cycles TmaEngine::write_batch(TmaJob& job, Cycles now) {
   int flits = 0;
   for (int index = 0; index < batch_.count; ++index) flits += count_flits(batch_.requests[index], batch_.kind);
   send(job, now);
-  const Cycles sent = std::max(exit_->book(now, flits * config_.store_sector_cycles), batch_.more_at);
+  const Cycles sent = std::max(exit_.book(now, flits * config_.store_sector_cycles), batch_.more_at);
   job.finished = sent + config_.store_latency;
   return sent;
 }
 
 Cycles TmaEngine::send_to_peer(TmaJob& job, Cycles now) {
-  const Cycles sent = exit_->book(now, static_cast<double>(job.layout.bytes()) / peer_bytes_per_cycle_);
+  const Cycles sent = exit_.book(now, static_cast<double>(job.layout.bytes()) / peer_bytes_per_cycle_);
   job.requests = ceil_div(job.layout.bytes(), kLineBytes);
   job.finished = sent + config_.store_latency;
   return sent;

@@ -37,8 +37,8 @@ class TmaEngine : public sc_core::sc_module {
 
   MemoryPort port{"port"};
 
-  // The two then take turns, a batch at a time, to send out of the SM.
-  void share_exit_with(TmaEngine& other) { exit_ = other.exit_; }
+  // The two share the way out of the SM, where this one's requests go first.
+  void overtake(TmaEngine& other) { overtaken_ = &other; }
 
   [[nodiscard]] bool full() const { return queue_.full(); }
   // The job must stay alive until step() returns it.
@@ -47,7 +47,7 @@ class TmaEngine : public sc_core::sc_module {
   // Sends one batch. Returns the job if that was its last; `finished` is then known, and usually still to come.
   TmaJob* step();
 
-  [[nodiscard]] double request_utilisation(Cycles elapsed) const { return exit_->utilisation(elapsed); }
+  [[nodiscard]] double request_utilisation(Cycles elapsed) const { return exit_.utilisation(elapsed); }
   [[nodiscard]] double fill_utilisation(Cycles elapsed) const { return fill_.utilisation(elapsed); }
 
  private:
@@ -67,8 +67,8 @@ class TmaEngine : public sc_core::sc_module {
   boost::circular_buffer<TmaJob*> queue_;
   RequestStream stream_;
   RequestBatch batch_;
-  Resource own_exit_;
-  Resource* exit_ = &own_exit_;
+  Resource exit_;
+  TmaEngine* overtaken_ = nullptr;
   Resource fill_;
   boost::circular_buffer<InFlight> in_flight_;
   int requests_in_flight_ = 0;
