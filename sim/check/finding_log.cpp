@@ -116,8 +116,12 @@ std::vector<ReportedFinding> FindingLog::finish() {
     findings[tally.last_shown].message +=
         fmt::format(" ({} more places break this rule)", tally.findings - kMostFindingsOfOneRule);
   }
-  std::ranges::stable_sort(findings, {}, &ReportedFinding::severity);
-  return findings;
+  std::vector<ReportedFinding> ordered;
+  for (const Severity severity : {Severity::kError, Severity::kWarning}) {
+    std::ranges::copy_if(findings, std::back_inserter(ordered),
+                         [&](const auto& each) { return each.severity == severity; });
+  }
+  return ordered;
 }
 
 }  // namespace tmasim

@@ -1,7 +1,6 @@
 #include "sim/check/global_archive.h"
 
 #include <fmt/core.h>
-#include <set>
 
 #include "sim/check/rect_index.h"
 #include "sim/check/rules.h"
@@ -85,9 +84,11 @@ void GlobalArchive::finish() const {
   const auto begin = by_rows ? &Rect::top : &Rect::left;
   const auto end = by_rows ? &Rect::bottom : &Rect::right;
   const std::int64_t thickness = ceil_div(bounds.*end - bounds.*begin, bands);
+  // A race is met from both of its sides, and in each band that it reaches.
+  Members reported;
   for (Rect band = bounds; band.*begin < bounds.*end; band.*begin += thickness) {
     band.*end = band.*begin + thickness;
-    check_band(all, band);
+    check_band(all, band, reported);
   }
 }
 
@@ -106,19 +107,18 @@ std::vector<GlobalArchive::Suspect> GlobalArchive::suspects() const {
   return suspects;
 }
 
-void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band) const {
+void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band, Members& reported) const {
   std::array<std::vector<RectIndex::Entry>, kRoles> members;
   for (std::size_t id = 0; id < suspects.size(); ++id) {
     const Lattice& bytes = suspects[id].bytes;
     bytes.any_member(band, [&](const Point& member) {
-      members[role_of(*suspects[id].run)].push_back({bytes.rect_at(member).common(band), id});
+      members[role_of(*suspects[id].run)].push_back({bytes.rect_at(member), id});
       return false;
     });
   }
   for (const auto& [writer, rival] : kRivalRoles) {
     if (members[writer].empty() || members[rival].empty()) continue;
     const RectIndex writes(members[writer]);
-    std::set<std::tuple<std::size_t, std::int64_t, std::int64_t>> reported;  // two writes meet once from each side
     for (const RectIndex::Entry& query : members[rival]) {
       if (reported.contains({query.id, query.rect.top, query.rect.left})) continue;
       int rivals = 0;
@@ -126,7 +126,7 @@ void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect&
         if (suspects[write.id].cluster == suspects[query.id].cluster) return false;
         if (!check_pair(suspects[write.id], suspects[query.id], write.rect.common(query.rect)))
           return ++rivals == kMostRivals;
-        reported.emplace(write.id, write.rect.top, write.rect.left);
+        for (const RectIndex::Entry& side : {write, query}) reported.emplace(side.id, side.rect.top, side.rect.left);
         return true;
       });
     }

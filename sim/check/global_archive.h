@@ -1,6 +1,9 @@
 // Keeps what ended clusters did to one global buffer, and finds the races between clusters.
 #pragma once
 
+#include <set>
+#include <tuple>
+
 #include "sim/check/lattice.h"
 #include "sim/check/race_report.h"
 
@@ -57,8 +60,10 @@ class GlobalArchive {
     Lattice bytes;
   };
 
+  using Members = std::set<std::tuple<std::size_t, std::int64_t, std::int64_t>>;  // suspect, row and column
+
   [[nodiscard]] std::vector<Suspect> suspects() const;
-  void check_band(const std::vector<Suspect>& suspects, const Rect& band) const;
+  void check_band(const std::vector<Suspect>& suspects, const Rect& band, Members& reported) const;
   // Returns whether they race.
   [[nodiscard]] bool check_pair(const Suspect& first, const Suspect& second, const Rect& common) const;
 
