@@ -8,19 +8,30 @@ namespace {
 
 constexpr Bytes kWordBytes = 4;
 
-// MurmurHash3's 32-bit finaliser.
-constexpr std::uint32_t scramble(std::uint32_t word) {
-  word = (word ^ word >> 16) * 0x85EBCA6BU;
-  word = (word ^ word >> 13) * 0xC2B2AE35U;
-  return word ^ word >> 16;
-}
-
+// x86-64's baseline cannot multiply vectors of 32-bit words.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
 void generate_words(const Fill& fill, Bytes first, Bytes count, std::byte* into) {
+  using Words [[gnu::vector_size(32)]] = std::uint32_t;
+  constexpr Bytes kWidth = sizeof(Words) / kWordBytes;
   const bool random = fill.pattern == Fill::Pattern::kRandom;
-  auto input = static_cast<std::uint32_t>(first) + (random ? fill.seed * 0x9E3779B9U : 0);
-  for (Bytes index = 0; index < count; ++index, ++input) {
-    const std::uint32_t word = random ? scramble(input) : input;
-    std::memcpy(into + index * kWordBytes, &word, kWordBytes);
+  Words inputs =
+      Words{0, 1, 2, 3, 4, 5, 6, 7} + (static_cast<std::uint32_t>(first) + (random ? fill.seed * 0x9E3779B9U : 0));
+  for (; count > 0; count -= kWidth, inputs += kWidth, into += sizeof(Words)) {
+    Words words = inputs;
+    if (random) {
+      // MurmurHash3's 32-bit finaliser.
+      words = (words ^ words >> 16) * 0x85EBCA6BU;
+      words = (words ^ words >> 13) * 0xC2B2AE35U;
+      words ^= words >> 16;
+    }
+    if (count >= kWidth) {
+      std::memcpy(into, &words, sizeof words);
+    } else {
+      const Words last = words;
+      std::memcpy(into, &last, count * kWordBytes);
+    }
   }
 }
 

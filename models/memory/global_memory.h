@@ -2,12 +2,12 @@
 // This knows nothing of time: see memory_system.h.
 #pragma once
 
-#include <memory>
 #include <unordered_map>
 #include <vector>
 
 #include "models/core/byte_block.h"
 #include "models/core/kernel.h"
+#include "models/memory/pages.h"
 
 namespace tmasim {
 
@@ -18,6 +18,13 @@ class GlobalMemory {
 
   void read(const Buffer& buffer, GlobalAddress address, Bytes size, ByteBlock& into, Bytes into_offset) const;
   void write(const Buffer& buffer, GlobalAddress address, Bytes size, const ByteBlock& from, Bytes from_offset);
+  // The bytes themselves, if they lie in one page that has been written and holds no unknown byte. Otherwise null.
+  [[nodiscard]] std::byte* in_place(const Buffer& buffer, GlobalAddress address, Bytes size) {
+    const auto offset = static_cast<std::size_t>(address - buffer.address);
+    const auto within = static_cast<Bytes>(offset % kHostPageBytes);
+    std::byte* page = contents_of(buffer).known.find(offset / kHostPageBytes);
+    return page != nullptr && within + size <= kHostPageBytes ? page + within : nullptr;
+  }
 
   // A write was skipped, so nothing more is known about the buffer's bytes.
   void forget(const Buffer& buffer) { contents_of(buffer).forgotten = true; }
@@ -26,12 +33,15 @@ class GlobalMemory {
   [[nodiscard]] std::optional<Bytes> first_unknown(const Buffer& buffer) const;
 
  private:
-  static constexpr Bytes kPageBytes = 16 * kKiB;
-
+  // A page moves from `known` to `doubtful` when an unknown byte is first written to it.
   struct Contents {
-    std::unordered_map<std::int64_t, ByteBlock> pages;
+    PageTable known;
+    std::unordered_map<std::int64_t, ByteBlock> doubtful;
     bool forgotten = false;
   };
+
+  void write_doubtful(const Buffer& buffer, std::int64_t page, Bytes within, Bytes size, const ByteBlock& from,
+                      Bytes from_offset);
 
   Contents& contents_of(const Buffer& buffer) { return buffers_[&buffer - kernel_.buffers.data()]; }
   [[nodiscard]] const Contents& contents_of(const Buffer& buffer) const {
@@ -39,6 +49,7 @@ class GlobalMemory {
   }
 
   const Kernel& kernel_;
+  PagePool pool_;
   std::vector<Contents> buffers_;
 };
 

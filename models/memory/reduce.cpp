@@ -35,7 +35,29 @@ Float combine(ReduceOp op, Float stored, Float operand) {
   return less == (op == ReduceOp::kMin) ? stored : operand;
 }
 
+// Where the inputs and the sum are all normal numbers, only the exponent's bias and the mantissa's length differ from
+// a float's. A float has enough bits that rounding twice changes nothing.
+std::optional<std::uint32_t> add_normal_numbers(SmallFloat format, std::uint32_t left, std::uint32_t right) {
+  const int shift = 23 - format.mantissa_bits;
+  const std::uint32_t bias = static_cast<std::uint32_t>(126 + format.least_exponent()) << 23;
+  const auto is_normal = [&](std::uint32_t magnitude) {
+    return magnitude >= 1U << format.mantissa_bits && magnitude < format.infinity();
+  };
+  const auto widen = [&](std::uint32_t bits) {
+    const std::uint32_t sign = bits & format.sign_bit();
+    return std::bit_cast<float>(sign << 16 | (((bits ^ sign) << shift) + bias));
+  };
+  if (!is_normal(left & ~format.sign_bit()) || !is_normal(right & ~format.sign_bit())) return std::nullopt;
+  const auto sum = std::bit_cast<std::uint32_t>(widen(left) + widen(right));
+  const std::uint32_t magnitude = (sum & INT32_MAX) - bias;
+  if (!is_normal(magnitude >> shift)) return std::nullopt;
+  return (sum >> 16 & format.sign_bit()) | (magnitude + (1U << (shift - 1)) - 1 + (magnitude >> shift & 1)) >> shift;
+}
+
 std::uint64_t reduce_small(SmallFloat format, ReduceOp op, std::uint64_t stored, std::uint64_t operand) {
+  if (op == ReduceOp::kAdd) {
+    if (const auto sum = add_normal_numbers(format, stored, operand)) return *sum;
+  }
   return format.encode(combine(op, format.decode(static_cast<std::uint32_t>(stored)),
                                format.decode(static_cast<std::uint32_t>(operand))));
 }
@@ -79,17 +101,47 @@ std::uint64_t reduce_element(Reduction reduction, std::uint64_t stored, std::uin
   }
 }
 
+namespace {
+
+template <class Bits>
+[[gnu::flatten]] void reduce_elements(Reduction reduction, std::byte* stored, const std::byte* operands, Bytes size) {
+  const auto apply = [&](Reduction fixed) {
+    for (Bytes at = 0; at < size; at += sizeof(Bits)) {
+      Bits left = 0;
+      Bits right = 0;
+      std::memcpy(&left, stored + at, sizeof left);
+      std::memcpy(&right, operands + at, sizeof right);
+      left = static_cast<Bits>(reduce_element(fixed, left, right));
+      std::memcpy(stored + at, &left, sizeof left);
+    }
+  };
+  // The commonest reductions each get a loop with no choice left in it.
+  using enum ElementType;
+  if (reduction.op == ReduceOp::kAdd) {
+    if (sizeof(Bits) == 4 && reduction.type == kF32) return apply({ReduceOp::kAdd, kF32});
+    if (sizeof(Bits) == 2 && reduction.type == kF16) return apply({ReduceOp::kAdd, kF16});
+    if (sizeof(Bits) == 2 && reduction.type == kBf16) return apply({ReduceOp::kAdd, kBf16});
+  }
+  apply(reduction);
+}
+
+}  // namespace
+
 void reduce_bytes(Reduction reduction, ByteBlock& target, Bytes target_offset, const ByteBlock& operand,
                   Bytes operand_offset, Bytes size) {
   if (reduction.op == ReduceOp::kExchange) return target.copy_from(target_offset, operand, operand_offset, size);
   const Bytes width = bytes_of(reduction.type);
+  std::byte* stored = target.data() + target_offset;
+  const std::byte* operands = operand.data() + operand_offset;
+  if (width == 2) {
+    reduce_elements<std::uint16_t>(reduction, stored, operands, size);
+  } else if (width == 4) {
+    reduce_elements<std::uint32_t>(reduction, stored, operands, size);
+  } else {
+    reduce_elements<std::uint64_t>(reduction, stored, operands, size);
+  }
+  if (operand.known(operand_offset, size) && target.known(target_offset, size)) return;
   for (Bytes at = 0; at < size; at += width) {
-    std::uint64_t left = 0;
-    std::uint64_t right = 0;
-    std::memcpy(&left, target.data() + target_offset + at, width);
-    std::memcpy(&right, operand.data() + operand_offset + at, width);
-    const std::uint64_t result = reduce_element(reduction, left, right);
-    std::memcpy(target.data() + target_offset + at, &result, width);
     if (!operand.known(operand_offset + at, width) || !target.known(target_offset + at, width)) {
       target.set_known(target_offset + at, width, false);
     }

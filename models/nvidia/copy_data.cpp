@@ -6,6 +6,8 @@ namespace tmasim::nvidia {
 namespace {
 
 constexpr Bytes kChunk = SharedTile::kChunkBytes;
+// Rows lie too far apart for the host to prefetch them by itself.
+constexpr std::int64_t kRowsAhead = 8;
 
 void fill_outside(OobFill fill, std::byte* row, Bytes begin, Bytes end) {
   if (fill == OobFill::kZero) {
@@ -27,16 +29,32 @@ void round_to_tf32(std::byte* bytes, Bytes size) {
   }
 }
 
+// Calls move(shared address, offset in the row) for each 16 bytes of a row that starts at `start` before the swizzle.
+template <class Move>
+void for_each_chunk(Swizzle swizzle, std::int64_t start, Bytes size, Move&& move) {
+  constexpr Bytes kLine = 128;
+  for (Bytes at = 0; at < size;) {
+    const std::int64_t key = swizzle_key(swizzle, start + at);
+    const Bytes line_end = std::min(size, ((start + at) & -kLine) + kLine - start);
+#pragma GCC unroll 8
+    for (; at < line_end; at += kChunk) move((start + at) ^ key, at);
+  }
+}
+
 // Puts a row, as global memory has it, into shared memory.
 void scatter_row(const CopyLayout& layout, std::int64_t row, const ByteBlock& from, ByteBlock& shared) {
   const SharedTile& tile = layout.tile;
   const std::int64_t start = layout.shared_offset(row, 0);
   const bool dense = layout.row_bytes == tile.row_bytes;
   if (dense && tile.swizzle == Swizzle::kNone) return shared.copy_from(start, from, 0, tile.row_bytes);
-  if (dense && tile.swizzle != Swizzle::k128BAtom32BFlip8B && !from.may_have_unknown() && !shared.may_have_unknown()) {
-    for (Bytes at = 0; at < tile.row_bytes; at += kChunk) {
-      std::memcpy(shared.data() + swizzled(tile.swizzle, start + at), from.data() + at, kChunk);
-    }
+  if (dense && tile.swizzle != Swizzle::k128BAtom32BFlip8B && from.known(0, tile.row_bytes)) {
+    for_each_chunk(tile.swizzle, start, tile.row_bytes,
+                   [to = shared.data(), bytes = from.data()](Bytes chunk, Bytes at) {
+                     std::memcpy(to + chunk, bytes + at, kChunk);
+                   });
+    if (shared.may_have_unknown())
+      for_each_chunk(tile.swizzle, start, tile.row_bytes,
+                     [&](Bytes chunk, Bytes) { shared.set_known(chunk, kChunk, true); });
     return;
   }
   constexpr Bytes kHalf = kChunk / 2;
@@ -65,14 +83,13 @@ void gather_row(const CopyLayout& layout, std::int64_t row, const ByteBlock& sha
   const std::int64_t start = layout.shared_offset(row, 0);
   const bool dense = layout.row_bytes == tile.row_bytes;
   if (dense && tile.swizzle == Swizzle::kNone) return into.copy_from(0, shared, start, tile.row_bytes);
-  for (Bytes at = 0; at < tile.row_bytes; at += kChunk) {
-    const std::int64_t chunk = swizzled(tile.swizzle, start + at);
+  for_each_chunk(tile.swizzle, start, tile.row_bytes, [&](Bytes chunk, Bytes at) {
     if (dense) {
       into.copy_from(at, shared, chunk, kChunk);
     } else {
       pack_six_bit_values(shared, chunk, into, at * layout.row_bytes / tile.row_bytes);
     }
-  }
+  });
 }
 
 }  // namespace
@@ -83,15 +100,30 @@ void CopyMover::reserve(Bytes row_bytes) {
   stored_ = ByteBlock(row_bytes);
 }
 
+void CopyMover::prefetch(const Buffer& buffer, const RowRun& run, std::int64_t index) {
+  if (index >= run.rows) return;
+  if (const std::byte* bytes = memory_.in_place(buffer, run.address + index * run.stride, run.inside)) {
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + run.inside - 1);
+  }
+}
+
 void CopyMover::load(const CopyLayout& layout, const CopyFormat& format, const Buffer* buffer, ByteBlock& shared) {
   reserve(layout.row_bytes);
   const bool rounds = format.type == ElementType::kTf32 || format.type == ElementType::kTf32Ftz;
+  const bool direct = layout.tile.swizzle == Swizzle::kNone && layout.row_bytes == layout.tile.row_bytes && !rounds;
   for (const RowRun& run : layout.runs) {
     fill_outside(format.fill, row_.data(), 0, run.lead);
     fill_outside(format.fill, row_.data(), run.lead + run.inside, layout.row_bytes);
     row_.set_known(0, layout.row_bytes, true);
     for (std::int64_t index = 0; index < run.rows; ++index) {
-      if (run.inside > 0) memory_.read(*buffer, run.address + index * run.stride, run.inside, row_, run.lead);
+      const GlobalAddress address = run.address + index * run.stride;
+      if (run.inside > 0) prefetch(*buffer, run, index + kRowsAhead);
+      if (direct && run.inside == layout.row_bytes) {
+        memory_.read(*buffer, address, run.inside, shared, layout.shared_offset(run.first_row + index, 0));
+        continue;
+      }
+      if (run.inside > 0) memory_.read(*buffer, address, run.inside, row_, run.lead);
       if (rounds) round_to_tf32(row_.data() + run.lead, run.inside);
       scatter_row(layout, run.first_row + index, row_, shared);
     }
@@ -102,9 +134,19 @@ void CopyMover::store(const CopyLayout& layout, const CopyFormat& format, const 
                       const ByteBlock& shared) {
   reserve(layout.row_bytes);
   const bool merges = format.reduce || format.byte_mask != UINT16_MAX;
+  const SharedTile& tile = layout.tile;
+  const bool copies_chunks = !merges && layout.row_bytes == tile.row_bytes &&
+                             shared.known(tile.offset, std::min(tile.upper_bound(), shared.size()) - tile.offset);
   for (const RowRun& run : layout.runs) {
     for (std::int64_t index = 0; run.inside > 0 && index < run.rows; ++index) {
       const GlobalAddress address = run.address + index * run.stride;
+      prefetch(buffer, run, index + kRowsAhead);
+      if (std::byte* to = copies_chunks ? memory_.in_place(buffer, address, run.inside) : nullptr) {
+        for_each_chunk(
+            tile.swizzle, layout.shared_offset(run.first_row + index, 0), run.inside,
+            [to, from = shared.data()](Bytes chunk, Bytes at) { std::memcpy(to + at, from + chunk, kChunk); });
+        continue;
+      }
       gather_row(layout, run.first_row + index, shared, row_);
       if (merges) memory_.read(buffer, address, run.inside, stored_, 0);
       if (format.reduce) {

@@ -23,6 +23,7 @@ class CopyMover {
 
  private:
   void reserve(Bytes row_bytes);
+  void prefetch(const Buffer& buffer, const RowRun& run, std::int64_t index);
 
   GlobalMemory& memory_;
   ByteBlock row_;     // one row, as global memory has it

@@ -152,6 +152,23 @@ void check_window(const TensorMap& map, const op::TensorCopy& copy) {
   }
 }
 
+bool repeats_a_row(const op::TensorCopy& copy) {
+  auto rows = copy.coordinates;
+  std::sort(rows.begin() + 1, rows.end());
+  return std::adjacent_find(rows.begin() + 1, rows.end()) != rows.end();
+}
+
+// Whether an im2col_w halo needs a pixel beyond the end of the window.
+bool halo_passes_window(const TensorMap& map, const op::TensorCopy& copy) {
+  const auto pixels_from = [&](std::int64_t w) {
+    return ceil_div(map.dims[1] + map.upper[0] - w, map.element_strides[1]);
+  };
+  const std::int64_t in_first_image = pixels_from(copy.coordinates[1]);
+  const std::int64_t in_others = std::max<std::int64_t>(pixels_from(map.lower[0]), 1);
+  const std::int64_t end = in_first_image + round_up(std::max<std::int64_t>(map.pixels - in_first_image, 0), in_others);
+  return map.pixels + copy.offsets[0] > end;
+}
+
 }  // namespace
 
 void check_tensor_copy(const TensorMap& map, const op::TensorCopy& copy, const Features& features) {
@@ -193,7 +210,10 @@ std::string_view assumption_behind(const TensorMap& map, const op::TensorCopy& c
   if (map.mode == MapMode::kIm2colW128 && copy.offsets[0] != 0) {
     return "an im2col_w128 halo follows its own group of 32 pixels, and wraps to the next image as other pixels do";
   }
-  if (map.wide() && copy.offsets[0] != 0) return "an im2col_w halo wraps to the next image as other pixels do";
+  if (map.mode == MapMode::kIm2colW && halo_passes_window(map, copy))
+    return "an im2col_w halo wraps to the next image as other pixels do";
+  if (copy.four_rows && copy.direction == Direction::kStore && repeats_a_row(copy))
+    return "when scatter4 names a row twice, the later slot wins";
   if (map.type == kB6x16P32) {
     return copy.direction == Direction::kStore ? "6-bit values are packed from the low bit up"
                                                : "the gaps of a padded load keep their bytes";

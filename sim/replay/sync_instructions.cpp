@@ -101,6 +101,7 @@ constexpr auto kInstructions = std::to_array<Instruction>({
     {"cp.async.wait", group_wait<"cp.async.wait_group">},
     {"cp.async.arrive", arrive_after_copies},
     {"fence.proxy.async", plain<"fence.proxy.async">},
+    {"fence.proxy.async.shared", plain<"fence.proxy.async.shared::cta">},
     {"sync.cta", plain<"bar.sync 0">},
     {"sync.cluster", plain<"barrier.cluster.arrive; barrier.cluster.wait">},
     {"cluster.arrive", plain<"barrier.cluster.arrive">},

@@ -192,9 +192,9 @@ class Recorder {
         steers = buffer.steers;
         warm = buffer.warm && !steers;
       }
-      // The first pass must leave L2 as it found it, so its cold tensors shrink to one element.
+      // The first pass must leave L2 as it found it, so its cold tensors shrink as far as their mode allows.
       if (pass == 0 && !warm && !steers) {
-        if (map.interleave == 0) map.dims[0] = 1;
+        std::fill_n(map.dims, !map.im2col ? map.rank : map.interleave == 0 ? 1 : 0, 1);
         std::fill_n(map.strides, 4, 0);
       }
       const CUtensorMap image = encode(map, launch_.origin[warm ? 1 : pass]);
