@@ -30,7 +30,7 @@ sm:
 
 tma:
   queue_depth: 7                    # measured
-  batch: 32                         # the simulator's own
+  batch: 64                         # the simulator's own
   requests_in_flight: 2048          # assumed: at least 1024
   descriptor_cache: 32              # assumed
   descriptor_miss: 35               # fitted
@@ -84,7 +84,7 @@ dram:
   open_page_ns: 0.05                # fitted
   turnaround_ns: 1.9                # fitted
   fill_ns: 0.7                      # fitted
-  latency_ns: 179                   # fitted
+  latency_ns: 176                   # fitted
   refresh_ns: 152                   # fitted
   busy_pause_ns: 290                # fitted
   write_pause_ns: 1300              # fitted

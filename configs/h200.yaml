@@ -12,12 +12,15 @@ l2:
   slices: 96                        # spec: in proportion to the size
   same_line_cycles: 0.6             # fitted
   request_cycles: 0.95              # fitted
+  eviction_spread: 0.5              # fitted
 
 dram:
   channels: 192                     # spec: six HBM3e stacks
   clock_mhz: 3201                   # spec
-  efficiency: 0.895                 # fitted
-  latency_ns: 179                   # fitted
-  refresh_ns: 185                   # fitted
-  busy_pause_ns: 200                # fitted
+  efficiency: 0.9174                # fitted
+  latency_ns: 163                   # fitted
+  refresh_ns: 213.6                 # fitted
+  busy_pause_ns: 252.3              # fitted
   turnaround_ns: 2.0                # fitted
+  refresh_share: 0.1246             # fitted
+  window_ns: 316.3                  # fitted

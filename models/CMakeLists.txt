@@ -4,3 +4,5 @@ add_library(tmasim::models ALIAS tmasim_models)
 target_compile_features(tmasim_models PUBLIC cxx_std_20)
 target_include_directories(tmasim_models PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(tmasim_models PUBLIC SystemC::systemc Boost::headers fmt::fmt)
+# These run for every request, and gain from unrolling.
+set_source_files_properties(memory/memory_system.cpp nvidia/tma_engine.cpp PROPERTIES COMPILE_OPTIONS -O3)

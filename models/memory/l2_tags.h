@@ -28,7 +28,7 @@ class L2Tags {
   // Where the line's record will be. The host starts to load it.
   [[nodiscard]] Line* locate(std::int64_t line) const {
     Line* bucket = bucket_of(line);
-    __builtin_prefetch(bucket, 1);
+    __builtin_prefetch(bucket, 1, 0);
     return bucket;
   }
 

@@ -178,11 +178,11 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   const Cycles last_departs = now + spread;
   const Cycles link_wait = std::max(gpc.reads.book(now, link_bytes / link.read_bytes_per_cycle) - last_departs, 0.0);
   const Cycles cache_wait = std::max(waits.slices - last_departs, 0.0) + (waits.far_hit ? l2.far_latency : 0);
-  // On average, the slowest miss is the batch's middle request.
-  const Cycles miss_time = std::max(cache_wait, fetched - now - spread / 2);
+
+  const Cycles miss_time = std::max(cache_wait, fetched - now);
   // Requests that arrive unevenly queue well before a link is full.
   const Cycles jostling = link.loaded_latency * gpc.read_load.sample(now, gpc.reads.busy());
-  const Cycles latency = l2.hit_latency + gpc.distance + l2.distance_spread * batch.count / (batch.count + 1);
+  const Cycles latency = l2.hit_latency + gpc.distance + l2.distance_spread * batch.sent / (batch.sent + 1);
   const Cycles returns =
       last_departs + latency + jostling + link_wait + miss_time - link.wait_overlap * std::min(link_wait, miss_time);
   for (int index = 0; index < opened_count; ++index)

@@ -45,6 +45,7 @@ struct RequestBatch {
   Bytes promotion = 0;       // a miss fetches the whole aligned block of this size
   EvictionHint eviction = EvictionHint::kNormal;
   int count = 0;
+  double sent = 0;  // requests of the same copy or instruction so far, these included
   std::array<LineRequest, kCapacity> requests;
 
   // The memory system's answer.

@@ -93,6 +93,7 @@ Cycles LoadStoreUnit::send_requests(const op::LaneAccess& access, Cycles now) {
                                ? std::max<Cycles>(batch_.count, sectors * config.sm.load_sector_cycles)
                                : flits * config.tma.store_sector_cycles;
   const Cycles sent = requests_.book(now, occupancy);
+  batch_.sent = batch_.count;
   port.send(batch_, now);
   if (access.kind == AccessKind::kWrite) return std::max(sent, batch_.finished);
   return std::max(sent + config.memory.l2.hit_latency, batch_.finished) + config.sm.global_latency;

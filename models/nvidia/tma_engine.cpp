@@ -48,8 +48,9 @@ TmaJob* TmaEngine::step() {
 void TmaEngine::send(TmaJob& job, Cycles now) {
   batch_.finished = batch_.more_at = now;
   if (batch_.count == 0) return;
-  port.send(batch_, now);
   job.requests += batch_.count;
+  batch_.sent = static_cast<double>(job.requests);
+  port.send(batch_, now);
   if (batch_.finished > job.finished) {
     job.finished = batch_.finished;
     job.breakdown[LatencyPart::kLinks] = batch_.link_wait;

@@ -16,6 +16,7 @@ PLOT = ROOT / "docs" / "images" / "accuracy.png"
 BEGIN, END = "<!-- made by tools/calibrate/accuracy.py -->\n", "<!-- end of what it makes -->\n"
 TOLERANCE = 0.15  # percentage points; the page rounds to a tenth
 WORST_LISTED = 10
+USES = {"fitted": "used in the fit", "probes": "probes seen while tuning", "unfitted": "never fitted"}
 
 
 @dataclass(frozen=True)
@@ -32,12 +33,12 @@ class Suite:
 
 
 def measure(program: Path) -> list[Suite]:
-    """Each file is named MACHINE-fitted or MACHINE-unfitted."""
+    """Each file is named MACHINE-USE."""
     suites = []
     for path in sorted((ROOT / "tests" / "accuracy").glob("*.jsonl.xz")):
         machine, use = path.name.split(".")[0].split("-")
         recordings = load([path])
-        title = f"{machine.upper()}, {'used in the fit' if use == 'fitted' else 'never fitted'}"
+        title = f"{machine.upper()}, {USES[use]}"
         suites.append(Suite(title, recordings, Simulator(machine, program).errors(recordings)))
     return suites
 
