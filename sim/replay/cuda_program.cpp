@@ -113,7 +113,8 @@ std::string buffer_table(const Translation& unit) {
     const Buffer& buffer = unit.kernel.buffers[index];
     if (is_map(unit.kernel, buffer)) continue;
     const std::string_view data = buffer.fill.data ? *buffer.fill.data : std::string_view();
-    if ((embedded_bytes += std::ssize(data)) > kMostEmbeddedBytes) {
+    embedded_bytes += std::ssize(data);
+    if (embedded_bytes > kMostEmbeddedBytes) {
       throw InputError(
           unit.program.sources->place_of(buffer.site),
           fmt::format("an exported program holds its files' bytes, at most {} MiB", kMostEmbeddedBytes / kMiB));
