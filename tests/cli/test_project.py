@@ -24,9 +24,9 @@ def test_includes_point_down(folder):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "traces").glob("*.trace")), ids=lambda path: path.name)
-def test_every_example_runs_without_an_error(tmasim, path):
+def test_every_example_runs_without_a_finding(tmasim, path):
     machine = re.search(r"^# tmasim run.* --config (\S+)", path.read_text(), re.MULTILINE)
-    done = tmasim("run", path, "--config", machine[1] if machine else "h100", "--json", "-")
+    done = tmasim("run", path, "--config", machine[1] if machine else "h100", "--json", "-", "--warnings-as-errors")
     assert done.returncode == 0, done.stderr or json.loads(done.stdout)["findings"]
 
 
