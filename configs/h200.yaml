@@ -3,15 +3,16 @@ extends: h100
 name: h200
 
 link:
-  read_bytes_per_cycle: 592         # fitted
-  write_bytes_per_cycle: 337        # fitted
-  reduce_bytes_per_cycle: 290       # fitted
+  read_bytes_per_cycle: 605         # fitted
+  write_bytes_per_cycle: 316.6      # fitted
+  reduce_bytes_per_cycle: 300.9     # fitted
+  merged_bytes: 38.23               # fitted
 
 l2:
   size: 60MiB                       # spec
   slices: 96                        # spec: in proportion to the size
-  same_line_cycles: 0.6             # fitted
-  request_cycles: 0.95              # fitted
+  same_line_cycles: 0.9892          # fitted
+  request_cycles: 0.8962            # fitted
   eviction_spread: 0.5              # fitted
 
 dram:
@@ -24,3 +25,5 @@ dram:
   turnaround_ns: 2.0                # fitted
   refresh_share: 0.1246             # fitted
   window_ns: 316.3                  # fitted
+  write_efficiency: 0.8918          # fitted
+  fill_ns: 1.029                    # fitted

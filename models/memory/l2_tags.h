@@ -32,14 +32,27 @@ class L2Tags {
     return bucket;
   }
 
-  Line& find(std::int64_t line) { return find(bucket_of(line), line); }
-  Line& find(Line* bucket, std::int64_t line) {
+  // The line's record, or null.
+  [[nodiscard]] static Line* match(Line* bucket, std::int64_t line) {
     // Without a branch for each way, whose outcome the host could not predict.
-    const auto tag = static_cast<std::uint32_t>(line);
     unsigned matches = 0;
-    for (int way = 0; way < kWays; ++way) matches |= static_cast<unsigned>(bucket[way].tag == tag) << way;
-    return matches != 0 ? bucket[std::countr_zero(matches)] : replace(bucket, tag);
+    for (int way = 0; way < kWays; ++way)
+      matches |= static_cast<unsigned>(bucket[way].tag == static_cast<std::uint32_t>(line)) << way;
+    return matches != 0 ? &bucket[std::countr_zero(matches)] : nullptr;
   }
+  // A new record that holds nothing, in place of the bucket's oldest.
+  Line& claim(Line* bucket, std::int64_t line) const {
+    std::uint32_t oldest = 0;  // an age, with the way in its low bits
+    for (std::uint32_t way = 0; way < kWays; ++way)
+      oldest = std::max(oldest, (std::min(age(bucket[way], 0), age(bucket[way], 1)) & ~kWholeLine) | way);
+    const auto long_ago = [&](int partition) { return (taken_[partition] - 2 * capacity_) & ~kWholeLine; };
+    return bucket[oldest & kWholeLine] = {{long_ago(0), long_ago(1)}, static_cast<std::uint32_t>(line), 0};
+  }
+  Line& find(Line* bucket, std::int64_t line) const {
+    Line* record = match(bucket, line);
+    return record != nullptr ? *record : claim(bucket, line);
+  }
+  [[nodiscard]] Line& find(std::int64_t line) const { return find(bucket_of(line), line); }
 
   // How long a line stays, counted in newer lines; `bits` are hashed from its address.
   [[nodiscard]] std::uint32_t lifetime(std::uint64_t bits) const {
@@ -88,13 +101,6 @@ class L2Tags {
     const auto index = static_cast<std::uint64_t>(line);
     return lines_ +
            ((index + ((index >> bucket_bits_) * 0x9E3779B97F4A7C15ULL >> (64 - bucket_bits_))) & bucket_mask_) * kWays;
-  }
-  Line& replace(Line* bucket, std::uint32_t tag) const {
-    std::uint32_t oldest = 0;  // an age, with the way in its low bits
-    for (std::uint32_t way = 0; way < kWays; ++way)
-      oldest = std::max(oldest, (std::min(age(bucket[way], 0), age(bucket[way], 1)) & ~kWholeLine) | way);
-    const auto long_ago = [&](int partition) { return (taken_[partition] - 2 * capacity_) & ~kWholeLine; };
-    return bucket[oldest & kWholeLine] = {{long_ago(0), long_ago(1)}, tag, 0};
   }
 
   std::uint32_t capacity_;  // lines in one partition

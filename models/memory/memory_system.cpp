@@ -86,11 +86,12 @@ void MemorySystem::transport(int port, tlm::tlm_generic_payload& payload, sc_cor
 }
 
 // Brings sectors into their home partition. Returns whether that took a read of DRAM.
+template <bool kFresh>
 [[gnu::always_inline]] inline bool MemorySystem::fetch(std::int64_t line, L2Tags::Line& record, const Home& home,
                                                        unsigned wanted, const RequestBatch& batch, Client& client,
                                                        Cycles now, Waits& waits) {
-  const unsigned present = tags_.sectors(record, home.partition, home.lifetime);
-  if ((wanted & ~present) == 0) {
+  const unsigned present = kFresh ? 0 : tags_.sectors(record, home.partition, home.lifetime);
+  if (!kFresh && (wanted & ~present) == 0) {
     waits.pending = std::max(waits.pending, fetch_left(record, now));
     return false;
   }
@@ -113,6 +114,7 @@ Cycles MemorySystem::settle_misses(Client& client, Cycles now, const Waits& wait
   return std::max(arrives, now + waits.pending);
 }
 
+template <bool kFresh>
 [[gnu::always_inline]] inline void MemorySystem::look_up(const LineRequest& request, L2Tags::Line& record,
                                                          const RequestBatch& batch, Client& client, Cycles now,
                                                          Waits& waits) {
@@ -120,13 +122,13 @@ Cycles MemorySystem::settle_misses(Client& client, Cycles now, const Waits& wait
   const Home home = home_of(request.line);
   const Cycles slice_time = request.continues ? config_.l2.same_line_cycles : config_.l2.request_cycles;
   waits.slices = std::max(waits.slices, slice(partition, home).book(now, slice_time));
-  if ((request.sectors & ~tags_.sectors(record, partition, home.lifetime)) == 0) {
+  if (!kFresh && (request.sectors & ~tags_.sectors(record, partition, home.lifetime)) == 0) {
     waits.pending = std::max(waits.pending, fetch_left(record, now));
     if (batch.eviction == EvictionHint::kLast) tags_.add_copy(record, partition, home.lifetime, 0, batch.eviction);
     return;
   }
 
-  const bool missed = fetch(request.line, record, home, request.sectors, batch, client, now, waits);
+  const bool missed = fetch<kFresh>(request.line, record, home, request.sectors, batch, client, now, waits);
   tags_.add_copy(record, partition, home.lifetime, request.sectors, batch.eviction);
   waits.far_hit |= !missed;
   counters_.read_misses += missed ? 1 : 0;
@@ -153,20 +155,26 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   int merged_wait = 0;
   for (int index = 0; index < batch.count; ++index) {
     const LineRequest request = batch.requests[index];
+    L2Tags::Line* record = L2Tags::match(buckets_[index], request.line);
     if (merges) {
       const std::uint32_t key = static_cast<std::uint32_t>(request.line) << 4 | request.sectors;
       Merge& merge = gpc.merges[key * 0x9E3779B1U >> (32 - kMergeBits)];
-      const int ahead = cycles_ahead<kReaderBits>(merge.returns_and_reader, now);
-      if (merge.line_and_sectors == key && ahead > -window && (merge.returns_and_reader & kReaderMask) != client.id) {
+      const auto ahead = [&] { return cycles_ahead<kReaderBits>(merge.returns_and_reader, now); };
+      if (record != nullptr && merge.line_and_sectors == key && ahead() > -window &&
+          (merge.returns_and_reader & kReaderMask) != client.id) {
         ++merged;
-        merged_wait = std::max(merged_wait, ahead);
+        merged_wait = std::max(merged_wait, ahead());
         continue;
       }
       merge = {key, client.id};
       opened[opened_count++] = &merge;
     }
     sectors += count_sectors(request.sectors);
-    look_up(request, tags_.find(buckets_[index], request.line), batch, client, now, waits);
+    if (record != nullptr) {
+      look_up<false>(request, *record, batch, client, now, waits);
+    } else {
+      look_up<true>(request, tags_.claim(buckets_[index], request.line), batch, client, now, waits);
+    }
   }
   counters_.read_hits += batch.count;  // counters() takes the misses off
   const Cycles fetched = settle_misses(client, now, waits);

@@ -68,8 +68,11 @@ class MemorySystem : public sc_core::sc_module {
     std::array<L2Tags::Line*, 2 * RequestBatch::kCapacity> missed;
   };
 
+  // kFresh promises that the record has just been claimed, which saves asking what it holds.
+  template <bool kFresh>
   void look_up(const LineRequest& request, L2Tags::Line& record, const RequestBatch& batch, Client& client, Cycles now,
                Waits& waits);
+  template <bool kFresh = false>
   bool fetch(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned wanted, const RequestBatch& batch,
              Client& client, Cycles now, Waits& waits);
   Cycles settle_misses(Client& client, Cycles now, const Waits& waits);

@@ -130,11 +130,7 @@ void MbarrierUnit::execute(ResidentWarp& warp, const op::BarrierUpdate& update) 
 }
 
 void MbarrierUnit::land(const Credit& credit, Cycles now) {
-  apply(*credit.cta, credit.barrier, credit.copy, now, [&](Mbarrier& state) {
-    const bool complete = state.credit(credit.bytes);
-    sm_.context.observers(&Observer::copy_credited, credit.copy, id_of(*credit.cta, credit.barrier), credit.bytes);
-    return complete;
-  });
+  apply(*credit.cta, credit.barrier, credit.copy, now, [&](Mbarrier& state) { return state.credit(credit.bytes); });
 }
 
 void MbarrierUnit::pass(ResidentWarp& warp, const ResidentBarrier& barrier, std::int64_t offset) const {

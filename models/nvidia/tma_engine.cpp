@@ -7,7 +7,7 @@ TmaEngine::TmaEngine(const sc_core::sc_module_name& name, const TmaConfig& confi
       config_(config),
       peer_bytes_per_cycle_(peer_bytes_per_cycle),
       queue_(config.queue_depth),
-      in_flight_(config.requests_in_flight + 1) {}
+      in_flight_(4) {}
 
 void TmaEngine::submit(TmaJob& job) {
   queue_.push_back(&job);
@@ -74,9 +74,11 @@ Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
 
   Cycles next = std::max(generated, batch_.more_at);
   if (job.direction == Direction::kPrefetch || count == 0) return next;
+  if (in_flight_.full()) in_flight_.set_capacity(2 * in_flight_.size());
   in_flight_.push_back({batch_.finished, count});
   requests_in_flight_ += count;
-  while (requests_in_flight_ + most > config_.requests_in_flight) {
+  while (!in_flight_.empty() &&
+         (in_flight_.front().returns <= next || requests_in_flight_ + most > config_.requests_in_flight)) {
     next = std::max(next, in_flight_.front().returns);
     requests_in_flight_ -= in_flight_.front().requests;
     in_flight_.pop_front();

@@ -65,11 +65,16 @@ NodeId NodePool::element(std::span<const NodeId> items, NodeId index) {
 }
 
 std::int64_t Evaluator::compute(const Node& node, int lane) const {
+  if (node.op < kNegate || node.op >= kAnd) return compute_special(node, lane);
+  const std::int64_t first = value(node.parts[0], lane);
+  return apply(node.op, first, value(node.parts[1], lane));
+}
+
+std::int64_t Evaluator::compute_special(const Node& node, int lane) const {
   const auto part = [&](int index) { return value(node.parts[index], lane); };
   if (node.op == kLane) return lane;
   if (node.op == kLaneVariable) return slots[node.value + lane];
   const std::int64_t first = part(0);
-  if (node.op < kAnd) return apply(node.op, first, part(1));
   switch (node.op) {
     case kAnd: return static_cast<std::int64_t>(first != 0 && part(1) != 0);
     case kOr: return static_cast<std::int64_t>(first != 0 || part(1) != 0);

@@ -75,6 +75,9 @@ class Evaluator {
   [[nodiscard]] std::int64_t compute(const Node& node, int lane) const;
 
  private:
+  // Out of line, which keeps the common path free of its set-up.
+  [[nodiscard, gnu::noinline]] std::int64_t compute_special(const Node& node, int lane) const;
+
   const NodePool& nodes_;
 };
 
