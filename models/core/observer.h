@@ -158,7 +158,6 @@ class Observer {
   virtual void retired(const event::Retired&) {}
   virtual void copy_issued(const event::CopyIssued&) {}
   virtual void copy_finished(const event::CopyFinished&) {}
-  virtual void copy_credited(const Origin& /*copy*/, BarrierId, Bytes) {}
   virtual void shared_accessed(const event::SharedAccess&) {}
   virtual void global_accessed(const event::GlobalAccess&) {}
   virtual void matrix_issued(const Origin&, std::span<const SharedTile>) {}

@@ -11,9 +11,9 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
 
-from workloads import HEADLINE, TRACES, rows, store_stream
+
+from workloads import TRACES, rows, store_stream
 
 ROOT = Path(__file__).resolve().parents[2]
 REPEATS = 3
@@ -42,11 +42,10 @@ def cost_of(command: Sequence[object]) -> Cost:
 def time_traces(build: Path, scratch: Path) -> None:
     runs = (subprocess.run([build / "bare_model"], capture_output=True, check=True) for _ in range(REPEATS))
     bare = max(float(run.stdout.split()[-1]) for run in runs)
-    print(f"The bare SystemC model: {bare / 1e6:.1f} M requests a CPU second.\n")
+    print(f"\nThe bare SystemC model: {bare / 1e6:.1f} M requests a CPU second.\n")
     print("| Trace | A tenth of it | CPU time | Memory | M requests/s | Against the bare model |")
     print("|---|--:|--:|--:|--:|--:|")
     trace, report = scratch / "bench.trace", scratch / "report.json"
-    ratios = []
     for name, make in TRACES.items():
         costs = []
         for scale in (1, 10):
@@ -57,10 +56,8 @@ def time_traces(build: Path, scratch: Path) -> None:
             summary = "".join(iter(text.readline, '  "lines": [\n')) + '"lines": []}'
         small, large = costs
         rate = json.loads(summary)["tma"]["requests"] / large.cpu_seconds
-        ratios.append(rate / bare)
         times = f"{small.cpu_seconds:.2f} s | {large.cpu_seconds:.2f} s"
-        print(f"| {name} | {times} | {large.megabytes:.0f} MB | {rate / 1e6:.1f} | {ratios[-1]:.1f}x |", flush=True)
-    print(f"\nGeometric mean of the first {HEADLINE}: {geometric_mean(ratios[:HEADLINE]):.2f}x.\n")
+        print(f"| {name} | {times} | {large.megabytes:.0f} MB | {rate / 1e6:.1f} | {rate / bare:.1f}x |", flush=True)
 
 
 def time_interfaces(build: Path, scratch: Path) -> None:
@@ -69,6 +66,7 @@ def time_interfaces(build: Path, scratch: Path) -> None:
     (scratch / "stores.trace").write_text(store_stream("tma.store m", 256))
     commands: dict[str, list[object]] = {
         "a small trace": ["run", "traces/ragged_edge.trace"],
+        "a CUDA GEMM's PTX": ["run", "traces/kernels/gemm.yaml"],
         "the demo GEMM": ["run", "traces/gemm.trace"],
         "... with --html": ["run", "traces/gemm.trace", "--html", scratch / "page.html"],
         "264 MiB of loads, with --dump": ["run", scratch / "loads.trace", "--dump", "tile=/dev/null"],
@@ -85,8 +83,9 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     build = parser.parse_args().build.resolve()
     with tempfile.TemporaryDirectory() as scratch:
-        time_traces(build, Path(scratch))
+        # A child's peak memory is never below this process's, which the long traces raise.
         time_interfaces(build, Path(scratch))
+        time_traces(build, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -91,8 +91,6 @@ def many_lines(scale: int) -> str:
     return f"global A size=1GiB\nshared tile size=512\nmbarrier b count=1\nwarp main {{\n{body}}}"
 
 
-# The first four are what the ratio to the bare model is taken over.
-HEADLINE = 4
 TRACES: dict[str, Callable[[int], str]] = {
     "L2 reads": lambda scale: rows(128, 64, 96 * scale, "warm", wrap=1),
     "DRAM reads": lambda scale: rows(128, 64, 96 * scale),
