@@ -7,6 +7,10 @@ namespace tmasim {
 SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(name)), text_(std::move(text)) {
   // Editors on Windows put a byte-order mark first.
   if (constexpr std::string_view kMark = "\xEF\xBB\xBF"; text_.starts_with(kMark)) text_.erase(0, kMark.size());
+  // A carriage return alone also ends a line; otherwise a first comment would swallow the whole file.
+  for (auto at = text_.find('\r'); at != std::string::npos; at = text_.find('\r', at + 1)) {
+    if (text_[at + 1] != '\n') text_[at] = '\n';
+  }
   line_starts_.push_back(0);
   for (auto end = text_.find('\n'); end != std::string::npos; end = text_.find('\n', end + 1))
     line_starts_.push_back(end + 1);

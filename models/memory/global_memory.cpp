@@ -69,6 +69,11 @@ void GlobalMemory::write(const Buffer& buffer, GlobalAddress address, Bytes size
     if (!from.known(from_offset + done, piece) || (bytes == nullptr && contents.doubtful.contains(page)))
       return write_doubtful(buffer, page, within, piece, from, from_offset + done);
     if (bytes == nullptr) {
+      // Stores that nothing is known to need are worth keeping only while they are few. If they are needed after all,
+      // the run starts again.
+      constexpr Bytes kMostUnneeded = 48 * kMiB;
+      if (buffer.tracking == Tracking::kLaneStores && (unneeded_bytes_ += kHostPageBytes) > kMostUnneeded)
+        return forget(buffer);
       bytes = pool_.allocate();
       contents.known.set(page, bytes);
       if (piece < kHostPageBytes) generate_fill(buffer.fill, page * kHostPageBytes, kHostPageBytes, bytes);

@@ -50,6 +50,7 @@ class GlobalMemory {
 
   const Kernel& kernel_;
   PagePool pool_;
+  Bytes unneeded_bytes_ = 0;
   std::vector<Contents> buffers_;
 };
 

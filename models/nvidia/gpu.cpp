@@ -32,6 +32,13 @@ std::optional<std::int64_t> prepare(const Launch& launch, const GpuConfig& confi
       if (group.count) [[maybe_unused]]
         const Mbarrier checked(*group.count, group.name);
     }
+    if (const auto image = std::ranges::find(kernel.buffers, Space::kRegisters, &Buffer::space);
+        image != kernel.buffers.end()) {
+      site = image->site;
+      throw Fault(Finding{.rule = &rules::kMissingFeature,
+                          .message = "a register image needs the feature 'xe', which this chip lacks",
+                          .missing_feature = "xe"});
+    }
     site = kernel.launch_site;
     const std::int64_t fit = ctas_per_sm(kernel, config);
     if (legal) return fit;

@@ -135,9 +135,9 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::LaneAccess& access) {
                StallReason::kBanks);
   } else {
     // A store waits in the unit's own pipeline for the way out of the SM, and that pipeline is short.
-const Cycles queued = access.kind == AccessKind::kWrite ? complete - context.config.sm.global_latency : 0;
-const Cycles room = warp.global_accesses.add(complete, context.config.sm.global_accesses_in_flight);
-sm_.finish(warp, std::max(queued, room), cost, StallReason::kMemoryQueue);
+    const Cycles queued = access.kind == AccessKind::kWrite ? complete - context.config.sm.global_latency : 0;
+    const Cycles room = warp.global_accesses.add(complete, context.config.sm.global_accesses_in_flight);
+    sm_.finish(warp, std::max(queued, room), cost, StallReason::kMemoryQueue);
   }
 }
 

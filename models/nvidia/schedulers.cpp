@@ -42,7 +42,8 @@ Schedulers::Timing Schedulers::run(int slot, const op::Compute& compute, Cycles 
 
 double Schedulers::utilisation(Cycles elapsed) const {
   double highest = 0;
-  for (const Scheduler& scheduler : schedulers_) highest = std::max(highest, highest_utilisation(scheduler.units, elapsed));
+  for (const Scheduler& scheduler : schedulers_)
+    highest = std::max(highest, highest_utilisation(scheduler.units, elapsed));
   return highest;
 }
 

@@ -1,5 +1,6 @@
 // An SM's warp schedulers and their pipes, on which the arithmetic of compiled kernels takes its time.
-// A run of instructions is placed whole: single instructions, register banks and the instruction cache are not modelled.
+// A run of instructions is placed whole: single instructions, register banks and the instruction cache are not
+// modelled.
 #pragma once
 
 #include <vector>

@@ -237,6 +237,7 @@ Program load_trace(const LoadRequest& request) {
   auto kernel = std::make_unique<trace::TraceKernel>(*program.sources);
   kernel->launch_site = program.sources->add({.line = 1});
   trace::TraceCompiler compiler(program, *kernel, request);
+  if (file.text().empty()) throw InputError({file.name()}, "the file is empty");
   trace::parse(file, [&](const trace::Statement& statement) { compiler.add(statement); });
   compiler.finish();
   program.kernel = std::move(kernel);

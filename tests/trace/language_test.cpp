@@ -124,6 +124,10 @@ TEST(Files, OneAsPeopleSaveItReadsLikeACleanOne) {
       "shared S size=1kib\r\nmbarrier b count=1\r\nwarp w{ # 主\r\n\tmbarrier.arrive b expect_tx=0x400\r\n\ttma.load m "
       "coords=[0, 0] dst=S mbar=b\r\n\tmbarrier.wait b parity=0\r\n}";
   EXPECT_EQ(bytes_and_cycles(saved), bytes_and_cycles(clean));
+  std::string carriage_returns = "# a comment\n" + clean;
+  std::ranges::replace(carriage_returns, '\n', '\r');
+  EXPECT_EQ(bytes_and_cycles(carriage_returns), bytes_and_cycles(clean));
+  EXPECT_EQ(input_error(trace_request("")), "test.trace: the file is empty");
 }
 
 TEST(Files, ANumPyDumpFillsABufferAgain) {

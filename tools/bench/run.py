@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-
 from workloads import TRACES, rows, store_stream
 
 ROOT = Path(__file__).resolve().parents[2]
