@@ -18,6 +18,7 @@ const Buffer& FinalBuffers::find(std::string_view name) const {
   const auto buffer = std::ranges::find(kernel_.buffers, name, &Buffer::name);
   if (buffer != kernel_.buffers.end()) return *buffer;
   std::vector<std::string_view> known;
+  known.reserve(kernel_.buffers.size());
   for (const Buffer& other : kernel_.buffers) known.push_back(other.name);
   throw InputError(fmt::format("there is no buffer '{}'; {}", name, suggest_name(known, name)));
 }

@@ -27,7 +27,7 @@ std::optional<double> promised_bytes(std::string_view header) {
   double bytes = std::strtod(&type[2], nullptr);
   for (shape = shape.substr(0, shape.find(')')); shape.find_first_of("0123456789") != std::string_view::npos;) {
     shape.remove_prefix(1);
-    bytes *= std::strtod(shape.data(), nullptr);
+    bytes *= std::strtod(std::string(shape).c_str(), nullptr);
     shape.remove_prefix(std::min(shape.find(','), shape.size()));
   }
   return bytes;

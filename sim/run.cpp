@@ -94,6 +94,7 @@ RunResult attempt(const RunRequest& request, bool track_everything) {
   load(request, track_everything, result);
   const Program& program = result.program;
   std::vector<const Buffer*> wanted;
+  wanted.reserve(request.observed.size() + program.expectations.size());
   for (const std::string& name : request.observed) wanted.push_back(&result.buffers->find(name));
   for (const Expectation& expectation : program.expectations)
     wanted.push_back(&program.kernel->buffers[expectation.buffer]);

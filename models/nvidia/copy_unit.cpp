@@ -113,7 +113,8 @@ void CopyUnit::find_landings(Copy& copy, const Details& details) {
                             (1 << cluster.ctas.size()) - 1),
                 "set one bit for each CTA of the cluster that is to get the bytes");
   }
-  if (!operands.multicast && holder != destination && !(details.pair_barriers && holder == (destination ^ 1))) {
+  const bool reachable = holder == destination || (details.pair_barriers && holder == (destination ^ 1));
+  if (!operands.multicast && !reachable) {
     throw Fault(rules::kIllegalOperand,
                 fmt::format("the bytes go to the CTA of rank {}, but the barrier is in rank {}", destination, holder),
                 "use a barrier in the destination CTA; with cta_group=2 it may be in the other CTA of the pair");

@@ -89,6 +89,7 @@ class Page {
 
   void add_lines() {
     std::vector<const LineProfile*> lines;
+    lines.reserve(report_.lines.size());
     for (const LineProfile& line : report_.lines) lines.push_back(&line);
     if (lines.empty()) return;
     if (lines.size() > kMostLines) {

@@ -47,6 +47,7 @@ void Scope::fail_unknown(std::string_view token, std::string_view name) const {
     fail(token, fmt::format("'{}' has a value only inside a warp block", name));
   }
   std::vector<std::string_view> known;
+  known.reserve(bindings_.size());
   for (const auto& [declared, stack] : bindings_) known.push_back(declared);
   fail(token, fmt::format("unknown name '{}'; {}", name, suggest_name(known, name)));
 }
@@ -141,6 +142,7 @@ NodeId Scope::evaluate_call(const Expression& call) {
   const Operator extreme = name == "min" ? Operator::kMin : Operator::kMax;
   // Pairwise, so that many values make a shallow tree.
   std::vector<NodeId> values;
+  values.reserve(2 * parts.size());
   for (const Expression& part : parts) values.push_back(per_lane(part));
   for (std::size_t next = 0; next + 1 < values.size(); next += 2) {
     values.push_back(nodes_.make(folds ? extreme : Operator::kCeilDivide, values[next], values[next + 1]));
