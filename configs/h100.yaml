@@ -83,7 +83,7 @@ dram:
   page_bytes: 512                   # fitted
   open_page_ns: 0.05                # fitted
   turnaround_ns: 1.9                # fitted
-  fill_ns: 0.7                      # fitted
+  fill_ns: 1.0                      # fitted
   latency_ns: 176                   # fitted
   refresh_ns: 152                   # fitted
   busy_pause_ns: 290                # fitted
