@@ -5,6 +5,9 @@ add_library(tmasim::sim ALIAS tmasim_sim)
 target_link_libraries(tmasim_sim PUBLIC tmasim_models yaml-cpp
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:taocpp::pegtl>)
 
+# SystemC's shared library needs the weak sc_main even in a program that only reads configs.
+target_link_options(tmasim_sim INTERFACE LINKER:--undefined=sc_main)
+
 file(GLOB configs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/*.yaml)
 tmasim_embed(tmasim_sim configs ${configs})
 
