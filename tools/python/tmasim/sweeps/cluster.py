@@ -3,6 +3,7 @@
 import pickle
 import sys
 from collections.abc import Generator, Sequence
+from concurrent.futures import CancelledError
 from typing import Any
 
 from tmasim import _core
@@ -49,10 +50,10 @@ def run_on_cluster(
         submit(tasks, min(len(tasks) // (8 * max(len(client.nthreads()), 1)) + 1, _LARGEST_BATCH))
         for future in finished:
             batch = batches.pop(future)
-            if future.cancelled():
-                raise ConnectionError(f"the scheduler at {address} was lost; run the sweep again to resume")
             try:
                 yield from zip(batch, future.result(), strict=True)
+            except (CancelledError, OSError):  # it can go while a batch waits, or while its result is fetched
+                raise ConnectionError(f"the scheduler at {address} was lost; run the sweep again to resume") from None
             except ModuleNotFoundError as error:
                 raise _core.InputError(f"a worker cannot import {error.name}; install the same wheel there") from None
             except distributed.KilledWorker:
