@@ -72,8 +72,10 @@ void GlobalMemory::write(const Buffer& buffer, GlobalAddress address, Bytes size
       // Stores that nothing is known to need are worth keeping only while they are few. If they are needed after all,
       // the run starts again.
       constexpr Bytes kMostUnneeded = 48 * kMiB;
-      if (buffer.tracking == Tracking::kLaneStores && (unneeded_bytes_ += kHostPageBytes) > kMostUnneeded)
-        return forget(buffer);
+      if (buffer.tracking == Tracking::kLaneStores) {
+        unneeded_bytes_ += kHostPageBytes;
+        if (unneeded_bytes_ > kMostUnneeded) return forget(buffer);
+      }
       bytes = pool_.allocate();
       contents.known.set(page, bytes);
       if (piece < kHostPageBytes) generate_fill(buffer.fill, page * kHostPageBytes, kHostPageBytes, bytes);
