@@ -1,7 +1,7 @@
 # NVIDIA H100 SXM 80 GB. `tmasim config h100` gives each key's unit and meaning; the comments here give its source:
 #   spec      NVIDIA's documents, or what the driver reports
 #   measured  read off a probe on the card
-#   fitted    to the recordings in tests/accuracy, with tools/calibrate
+#   fitted    to the recordings in tests/accuracy: some with tools/calibrate, the rest by hand
 #   assumed   nothing recorded depends on it
 name: h100
 family: nvidia
