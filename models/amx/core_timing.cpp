@@ -75,11 +75,16 @@ void CoreConfig::declare(const ParameterSection& root) {
             {1, 4096});
 }
 
-CoreTiming::CoreTiming(const CoreConfig& config, intel::LastLevel& last_level)
-    : config_(config), last_level_(last_level), l1_(config.l1), l2_(config.l2), set_counts_(config.l1.sets()) {}
-
-void CoreTiming::warm(const Kernel& kernel) {
+CoreTiming::CoreTiming(const CoreConfig& config, intel::LastLevel& last_level, const Kernel& kernel)
+    : config_(config), last_level_(last_level), l1_(config.l1), l2_(config.l2), set_counts_(config.l1.sets()) {
   intel::for_each_warm_line(kernel, config_.l2.size, [&](LineNumber line) { l2_.insert(line); });
+}
+
+std::vector<ResourceUse> CoreTiming::utilisations(Cycles elapsed) const {
+  return {{"load pipe", load_pipe_.utilisation(elapsed)},
+          {"store pipe", store_pipe_.utilisation(elapsed)},
+          {"l2 link", l2_link_.utilisation(elapsed)},
+          {"tile multiplier", multiplier_.utilisation(elapsed)}};
 }
 
 void CoreTiming::complete_fills(Cycles time) {
@@ -120,7 +125,7 @@ Cycles CoreTiming::fetch(LineNumber line, bool stores, Misses& misses) {
 Cycles CoreTiming::load(const Rows& rows, bool streaming, intel::Issue issue) {
   const LoadCosts& costs = config_.load;
   const auto keep = streaming ? SetCache::Keep::kBriefly : SetCache::Keep::kNormally;
-  const Cycles begin = std::max({issue.now, issue.operands_ready, load_pipe.free_at()});
+  const Cycles begin = std::max({issue.now, issue.operands_ready, load_pipe_.free_at()});
   Misses misses{issue.now};
   Cycles plain = costs.start;  // the pipe's time, were no row split
   Cycles split = 0;            // the time of the split rows, which go one at a time
@@ -147,8 +152,8 @@ Cycles CoreTiming::load(const Rows& rows, bool streaming, intel::Issue issue) {
   }
   const bool overflows = longest_run > costs.split_queue;
   if (std::exchange(split_queue_busy_, overflows) && overflows) split += costs.split_replay;
-  const Cycles issued = load_pipe.book(begin, std::max({costs.least, plain, split}));
-  return std::max({issued, l2_link.book(issue.now, misses.link), begin + misses.latency}) + costs.latency;
+  const Cycles issued = load_pipe_.book(begin, std::max({costs.least, plain, split}));
+  return std::max({issued, l2_link_.book(issue.now, misses.link), begin + misses.latency}) + costs.latency;
 }
 
 std::int64_t CoreTiming::most_lines_in_a_set(const Rows& rows) {
@@ -199,12 +204,12 @@ Cycles CoreTiming::store(const Rows& rows, intel::Issue issue) {
   // Unused rows pass while a miss waits.
   if (misses.link > 0) cycles -= costs.unused_row * static_cast<double>(kMostRows - rows.count);
   const Cycles written =
-      store_pipe.book(std::max(issue.now, issue.operands_ready), std::max(cycles, costs.row * kMostRows));
-  return std::max({written, l2_link.book(issue.now, misses.link), issue.now + misses.latency});
+      store_pipe_.book(std::max(issue.now, issue.operands_ready), std::max(cycles, costs.row * kMostRows));
+  return std::max({written, l2_link_.book(issue.now, misses.link), issue.now + misses.latency});
 }
 
 Cycles CoreTiming::multiply(Cycles operands_ready) {
-  return multiplier.book(operands_ready, config_.multiply_interval) - config_.multiply_interval +
+  return multiplier_.book(operands_ready, config_.multiply_interval) - config_.multiply_interval +
          config_.multiply_latency;
 }
 
@@ -213,8 +218,8 @@ Cycles CoreTiming::access_line(LineNumber line, bool stores, intel::Issue issue)
   Misses misses{issue.now};
   complete_fills(INFINITY);
   if (!store_line(line)) misses.link = (stores ? config_.store.miss : config_.load.miss) + fetch(line, stores, misses);
-  const Cycles served = stores ? store_pipe.book(begin, config_.store.row) : load_pipe.book(begin, config_.load.row);
-  return std::max({served, l2_link.book(issue.now, misses.link), begin + misses.latency}) + config_.l1.latency;
+  const Cycles served = stores ? store_pipe_.book(begin, config_.store.row) : load_pipe_.book(begin, config_.load.row);
+  return std::max({served, l2_link_.book(issue.now, misses.link), begin + misses.latency}) + config_.l1.latency;
 }
 
 }  // namespace tmasim::amx

@@ -35,6 +35,8 @@ struct StoreCosts {
 };
 
 struct CoreConfig {
+  static constexpr std::string_view kWhatCoresAre = "each runs one hardware thread at a time";
+
   CacheConfig l1;
   CacheConfig l2;
   Cycles l3_line = 0;
@@ -49,6 +51,10 @@ struct CoreConfig {
   std::int64_t window = 0;
 
   void declare(const ParameterSection& root);
+  void validate() const {
+    l1.validate("l1");
+    l2.validate("l2");
+  }
 };
 
 // Those that straddle two cache lines.
@@ -56,10 +62,8 @@ std::int64_t count_split_rows(const Rows& rows);
 
 class CoreTiming {
  public:
-  CoreTiming(const CoreConfig& config, intel::LastLevel& last_level);
-
-  // Fills L2 with the kernel's warm buffers.
-  void warm(const Kernel& kernel);
+  // L2 starts with the kernel's warm buffers.
+  CoreTiming(const CoreConfig& config, intel::LastLevel& last_level, const Kernel& kernel);
 
   // Each returns when the instruction is complete.
   Cycles load(const Rows& rows, bool streaming, intel::Issue issue);
@@ -70,10 +74,7 @@ class CoreTiming {
   // The most lines that the rows have in any one set of L1.
   [[nodiscard]] std::int64_t most_lines_in_a_set(const Rows& rows);
 
-  Resource load_pipe;
-  Resource store_pipe;
-  Resource l2_link;
-  Resource multiplier;
+  [[nodiscard]] std::vector<ResourceUse> utilisations(Cycles elapsed) const;
 
  private:
   // What one instruction's misses add up to.
@@ -99,6 +100,10 @@ class CoreTiming {
   intel::LastLevel& last_level_;
   SetCache l1_;
   SetCache l2_;
+  Resource load_pipe_;
+  Resource store_pipe_;
+  Resource l2_link_;
+  Resource multiplier_;
   std::vector<Fill> fills_;  // on their way from L2, oldest first
   LineNumber last_miss_ = 0;
   bool split_queue_busy_ = false;

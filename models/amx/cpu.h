@@ -2,19 +2,13 @@
 #pragma once
 
 #include "models/amx/core_timing.h"
+#include "models/intel/device.h"
 
 namespace tmasim::amx {
 
-class Cpu : public Chip {
+class Cpu : public intel::Device<CoreConfig> {
  public:
-  void declare(const ParameterSection& root) override;
-  void validate() const override;
   [[nodiscard]] Outcome run(const Launch& launch) const override;
-
-  std::int64_t cores = 0;
-  intel::ThreadCosts thread;
-  CoreConfig core;
-  intel::LastLevelConfig last_level;
 };
 
 }  // namespace tmasim::amx

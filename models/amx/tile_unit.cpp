@@ -25,7 +25,6 @@ std::optional<intel::Step> TileUnit::held(Cycles now) const {
 
 intel::Step TileUnit::complete(Cycles now, Cycles ready) {
   window_.add(ready);
-  drained_ = std::max(drained_, ready);
   return {now, ready};
 }
 
@@ -42,10 +41,11 @@ intel::Step TileUnit::execute(const op::LaneAccess& access, intel::Issue issue) 
     throw Fault(rules::kMissingFeature, "a CPU has no shared memory", "use a global buffer");
   if (const auto step = held(issue.now)) return *step;
   context_.access_global(access);
-  lines_.clear();
-  intel::add_lines(access, lines_);
+  std::vector<LineNumber>& lines = context_.run.lines;
+  lines.clear();
+  intel::add_lines(access, lines);
   Cycles ready = 0;
-  for (const LineNumber line : lines_) {
+  for (const LineNumber line : lines) {
     ready = std::max(ready, timing_.access_line(line, access.kind != AccessKind::kRead, issue));
   }
   return complete(issue.now, ready);
@@ -54,7 +54,8 @@ intel::Step TileUnit::execute(const op::LaneAccess& access, intel::Issue issue) 
 Cycles TileUnit::run(const TileConfig& config, intel::Issue issue) {
   state_ = checked_config(config);
   for (Tile& tile : tiles_) clear_rows(tile.bytes, 0);
-  return configured_ = std::max(issue.now, drained_) + (config.palette == 0 ? config_.release : config_.configure);
+  return configured_ =
+             std::max(issue.now, window_.drained_at()) + (config.palette == 0 ? config_.release : config_.configure);
 }
 
 Cycles TileUnit::run(const ConfigMove& move, intel::Issue issue) {

@@ -38,9 +38,7 @@ class TileUnit : public intel::ThreadUnit {
   TileConfig state_;
   std::array<Tile, kTiles> tiles_;
   intel::InFlight window_;
-  Cycles drained_ = 0;
   Cycles configured_ = 0;
-  std::vector<LineNumber> lines_;
 };
 
 }  // namespace tmasim::amx

@@ -6,7 +6,6 @@
 
 #include "models/core/chip.h"
 #include "models/intel/thread_context.h"
-#include "models/memory/resource.h"
 
 namespace tmasim::intel {
 
@@ -29,15 +28,20 @@ class InFlight {
  public:
   explicit InFlight(std::int64_t capacity) : completions_(static_cast<std::size_t>(capacity)) {}
 
-  [[nodiscard]] Cycles room_at(Cycles now) const { return std::max(now, completions_[next_]); }
+  [[nodiscard]] Cycles room_at(Cycles now) const { return std::max(now, oldest_); }
+  [[nodiscard]] Cycles drained_at() const { return latest_; }
   void add(Cycles completion) {
     completions_[next_] = completion;
     if (++next_ == completions_.size()) next_ = 0;
+    oldest_ = completions_[next_];
+    latest_ = std::max(latest_, completion);
   }
 
  private:
   std::vector<Cycles> completions_;
   std::size_t next_ = 0;
+  Cycles oldest_ = 0;
+  Cycles latest_ = 0;
 };
 
 // Its methods throw Fault.
@@ -76,15 +80,6 @@ struct ThreadCosts {
     section.cycles("barrier", &barrier, "from a barrier's last arrival until its waiters go on");
   }
 };
-
-// Adds the utilisation of the busiest core's `resource`.
-template <class Core>
-void add_busiest(Outcome& outcome, std::string name, const std::map<std::int64_t, Core>& cores,
-                 Resource Core::*resource) {
-  double highest = 0;
-  for (const auto& [number, core] : cores) highest = std::max(highest, (core.*resource).utilisation(outcome.cycles));
-  outcome.resources.push_back({std::move(name), highest});
-}
 
 // Runs the kernel to its end in the current SystemC context.
 Outcome run_threads(const Launch& launch, const Chip& chip, const Topology& topology, const ThreadCosts& costs,

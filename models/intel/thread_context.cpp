@@ -38,9 +38,9 @@ void ThreadContext::announce_flags(const op::LaneAccess& access, bool after) con
 
 void ThreadContext::access_buffer(const op::LaneAccess& access, LaneMask mask, const Buffer& buffer) {
   bool unchanged = true;
-  for_each_bit(mask, [&](int lane) { unchanged &= transfer_lane(access, lane, run.launch.memory, buffer, scratch_); });
-  cover_lanes(*access.addresses, mask, access.bytes, boxes_);
-  for (const GlobalBox& box : boxes_) {
+  for_each_bit(mask, [&](int lane) { unchanged &= transfer_lane(access, lane, run.launch.memory, buffer, run.row); });
+  cover_lanes(*access.addresses, mask, access.bytes, run.boxes);
+  for (const GlobalBox& box : run.boxes) {
     observers()(&Observer::global_accessed, {origin, buffer, box, access.kind, is_strong(access), unchanged});
   }
 }

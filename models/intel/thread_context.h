@@ -17,6 +17,12 @@ struct RunContext {
   const Launch& launch;
   bool moves_bytes;  // some buffer is tracked, so loads must fetch their values
   std::map<std::pair<const Rule*, SiteId>, Finding> warnings;  // worded once each
+
+  // Scratch for the instruction being executed. Thousands of threads take turns, so their own would not stay in cache.
+  std::vector<LineNumber> lines;
+  std::vector<GlobalBox> boxes;
+  ByteBlock row{CacheConfig::kLineBytes};
+  ByteBlock image;
 };
 
 struct BankCost {
@@ -72,8 +78,6 @@ class ThreadContext {
   void announce_flags(const op::LaneAccess& access, bool after) const;
 
   SharedMemory& shared_;
-  ByteBlock scratch_{LaneData::kMostBytes};
-  std::vector<GlobalBox> boxes_;
 };
 
 // Adds the lines under the active lanes to `lines`, which stays sorted and free of repeats.

@@ -42,10 +42,11 @@ void MessageUnit::load_block(const BlockMessage& message, const Clip& part, cons
     zero(image, offset + block * layout.block_stride(), leaves_rest ? layout.block_bytes() : layout.block_stride());
   }
   for (std::int64_t row = 0; row < part.box.rows; ++row) {
-    context_.read(*buffer, part.box.address + row * part.box.stride, part.box.row_bytes, row_, 0);
+    context_.read(*buffer, part.box.address + row * part.box.stride, part.box.row_bytes, context_.run.row, 0);
     for_each_run(shape, layout, part.first_row + row, part.first_column, part.columns,
                  [&](std::int64_t column, Bytes at, Bytes size) {
-                   image.copy_from(offset + at, row_, (column - part.first_column) * shape.element_bytes, size);
+                   image.copy_from(offset + at, context_.run.row, (column - part.first_column) * shape.element_bytes,
+                                   size);
                  });
   }
 }
@@ -71,9 +72,9 @@ MessageTime MessageUnit::send_block(const BlockMessage& message, CacheHints hint
                      offset + layout.offset_of({0, part.first_row + row, part.first_column}));
     }
     for (LineNumber line = line_of(address); line <= line_of(address + box.row_bytes - 1); ++line)
-      lines_.push_back(line);
+      context_.run.lines.push_back(line);
   }
-  const auto requests = std::ssize(lines_);
+  const auto requests = std::ssize(context_.run.lines);
   const MessageTime time = send(Space::kGlobal, message.transfer, hints);
   context_.announce_copy(direction_of(message.transfer), slice_bytes(message.shape), requests,
                          step_.end - config_.message_issue, time.ready, time.latency);
@@ -107,6 +108,7 @@ MessageTime MessageUnit::send_piece(const TileCopy& tile, BlockMessage message, 
   message.x += piece.x;
   message.y += piece.y;
   const RegisterImage layout(piece.shape);
+  ByteBlock& image = context_.run.image;
   const auto for_each_dense_run = [&](auto&& copy) {
     if (!context_.run.moves_bytes) return;
     for (std::int64_t y = 0; y < piece.shape.height; ++y) {
@@ -117,16 +119,16 @@ MessageTime MessageUnit::send_piece(const TileCopy& tile, BlockMessage message, 
     }
   };
   if (tile.transfer == Transfer::kStore) {
-    for_each_dense_run([&](Bytes dense, Bytes at, Bytes size) { image_.copy_from(at, *slice.bytes, dense, size); });
+    for_each_dense_run([&](Bytes dense, Bytes at, Bytes size) { image.copy_from(at, *slice.bytes, dense, size); });
   }
-  const MessageTime time = send_block(message, hints, &image_, 0);
+  const MessageTime time = send_block(message, hints, &image, 0);
   if (tile.transfer == Transfer::kLoad) {
-    for_each_dense_run([&](Bytes dense, Bytes at, Bytes size) { slice.bytes->copy_from(dense, image_, at, size); });
+    for_each_dense_run([&](Bytes dense, Bytes at, Bytes size) { slice.bytes->copy_from(dense, image, at, size); });
   }
   return time;
 }
 
-void MessageUnit::advise(const TileCopy& tile, const std::vector<TilePiece>& pieces) {
+void MessageUnit::advise(const TileCopy& tile, const TilePieces& pieces) {
   if (pieces.size() == 1) return;
   context_.warn(rules::kSplitTile, [&] {
     const std::string each = slice_count(tile) > 1 ? fmt::format(" for each of its {} slices", slice_count(tile)) : "";
@@ -143,11 +145,11 @@ void MessageUnit::run(const TileCopy& tile) {
   const RegisterSpan registers = claim(tile, size * slice_count(tile));
   if (step_.retry) return;
   check_width(tile.dims[0] * tile.slice.element_bytes);
-  const std::vector<TilePiece> pieces = split_slice(tile.transfer, tile.slice, config_.blocks);
+  const TilePieces pieces = split_slice(tile.transfer, tile.slice, config_.blocks);
   advise(tile, pieces);
   const CacheHints hints = hints_for(tile, Space::kGlobal);
   forget_skipped(tile, registers, size * slice_count(tile));
-  if (image_.size() == 0) image_ = ByteBlock(kLargestImage);
+  if (context_.run.image.size() == 0) context_.run.image = ByteBlock(kLargestImage);
   MessageTime last{step_.end, step_.end};
   for (std::int64_t index = 0; index < slice_count(tile); ++index) {
     const RegisterSpan slice{registers.bytes, registers.offset + index * size};

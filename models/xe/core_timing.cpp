@@ -23,8 +23,15 @@ void CoreConfig::declare(const ParameterSection& root) {
   slm.cycles("fence", &slm_fence, "a fence of shared local memory, after the thread's accesses");
 }
 
-CoreTiming::CoreTiming(const CoreConfig& config, intel::LastLevel& last_level)
+CoreTiming::CoreTiming(const CoreConfig& config, intel::LastLevel& last_level, const Kernel& /*kernel*/)
     : config_(config), last_level_(last_level), l1_(config.l1), multipliers_(config.vector_engines) {}
+
+std::vector<ResourceUse> CoreTiming::utilisations(Cycles elapsed) const {
+  return {{"load and store unit", port_.utilisation(elapsed)},
+          {"shared local memory", slm_.utilisation(elapsed)},
+          {"l3 link", link_.utilisation(elapsed)},
+          {"matrix unit", highest_utilisation(multipliers_, elapsed)}};
+}
 
 void CoreTiming::keep(LineNumber line, CacheHint hint, Outer& outer) {
   const auto how = hint == CacheHint::kStreaming ? SetCache::Keep::kBriefly : SetCache::Keep::kNormally;
@@ -56,7 +63,7 @@ void CoreTiming::write(LineNumber line, CacheHints hints, Outer& outer) {
 Cycles CoreTiming::finish(const Outer& outer) {
   if (outer.lines == 0) return outer.now;
   const Cycles crossing = static_cast<double>(outer.lines * CacheConfig::kLineBytes) / config_.link_bytes_per_cycle;
-  return std::max(link.book(outer.now, crossing), outer.now + outer.slowest.wait);
+  return std::max(link_.book(outer.now, crossing), outer.now + outer.slowest.wait);
 }
 
 MessageTime CoreTiming::access(std::span<const LineNumber> lines, Transfer transfer, CacheHints hints, Cycles now) {
@@ -70,7 +77,7 @@ MessageTime CoreTiming::access(std::span<const LineNumber> lines, Transfer trans
     }
   }
   const Cycles accesses = static_cast<double>(lines.size() * CacheConfig::kLineBytes) / config_.l1_bytes_per_cycle;
-  MessageTime time{port.book(now, std::max(accesses, 1.0))};
+  MessageTime time{port_.book(now, std::max(accesses, 1.0))};
   const Cycles accepted = std::max(time.sent, finish(outer));
   const Cycles beyond_l1 = std::max(outer.slowest.latency - config_.l1.latency, 0.0);
   time.ready = accepted + config_.l1.latency + beyond_l1;
@@ -82,7 +89,7 @@ MessageTime CoreTiming::access(std::span<const LineNumber> lines, Transfer trans
 }
 
 MessageTime CoreTiming::access_slm(int passes, Cycles now) {
-  const Cycles sent = slm.book(now, passes);
+  const Cycles sent = slm_.book(now, passes);
   return {sent, sent + config_.slm_latency};
 }
 

@@ -10,6 +10,8 @@
 namespace tmasim::xe {
 
 struct CoreConfig {
+  static constexpr std::string_view kWhatCoresAre = "Xe cores";
+
   std::int64_t vector_engines = 0;
   std::int64_t threads_per_engine = 0;
   std::int64_t messages_in_flight = 0;
@@ -27,6 +29,7 @@ struct CoreConfig {
   BlockRules blocks;
 
   void declare(const ParameterSection& root);
+  void validate() const { l1.validate("l1"); }
 };
 
 struct MessageTime {
@@ -37,7 +40,7 @@ struct MessageTime {
 
 class CoreTiming {
  public:
-  CoreTiming(const CoreConfig& config, intel::LastLevel& last_level);
+  CoreTiming(const CoreConfig& config, intel::LastLevel& last_level, const Kernel& kernel);
 
   // The hints must be resolved.
   MessageTime access(std::span<const LineNumber> lines, Transfer transfer, CacheHints hints, Cycles now);
@@ -46,13 +49,7 @@ class CoreTiming {
   Cycles fence(const Fence& fence, Cycles now);
   Cycles multiply(const Multiply& multiply, std::int64_t thread, Cycles now);
 
-  [[nodiscard]] double multiplier_utilisation(Cycles elapsed) const {
-    return highest_utilisation(multipliers_, elapsed);
-  }
-
-  Resource port;
-  Resource slm;
-  Resource link;
+  [[nodiscard]] std::vector<ResourceUse> utilisations(Cycles elapsed) const;
 
  private:
   // The slowest of one message's requests to L3.
@@ -75,6 +72,9 @@ class CoreTiming {
   const CoreConfig& config_;
   intel::LastLevel& last_level_;
   SetCache l1_;
+  Resource port_;
+  Resource slm_;
+  Resource link_;
   std::vector<Resource> multipliers_;
 };
 

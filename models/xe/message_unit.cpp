@@ -28,7 +28,7 @@ void MessageUnit::hold_until(Cycles time, StallReason reason) {
 
 void MessageUnit::stall_until(Cycles time, StallReason reason) {
   if (time <= step_.end) return;
-  step_ = {time, std::max(step_.ready, time), reason};
+  step_ = {time, std::max(step_.ready, time), reason, step_.retry};
 }
 
 intel::Step MessageUnit::execute(const op::Intel& instruction, intel::Issue issue) {
@@ -87,27 +87,26 @@ void MessageUnit::add_lanes(const op::LaneAccess& access, Transfer transfer) {
   } else {
     context_.access_global(access);
   }
-  intel::add_lines(access, lines_);
+  intel::add_lines(access, context_.run.lines);
 }
 
 // All of a tile's messages are booked at its issue, in time order, although the later ones may wait for room.
 MessageTime MessageUnit::send(Space space, Transfer transfer, CacheHints hints) {
   stall_until(in_flight_.room_at(step_.end), StallReason::kMemoryQueue);
   MessageTime time = space == Space::kShared ? timing_.access_slm(std::exchange(passes_, 0), issued_)
-                                             : timing_.access(lines_, transfer, hints, issued_);
+                                             : timing_.access(context_.run.lines, transfer, hints, issued_);
   const Cycles flight = time.ready - time.sent - time.latency[LatencyPart::kLinks];
   time.sent = std::max(time.sent, step_.end);
   time.ready = std::max(time.ready, step_.end + flight);
-  lines_.clear();
+  context_.run.lines.clear();
   step_.end += config_.message_issue;
   step_.ready = std::max({step_.ready, step_.end, time.ready});
   in_flight_.add(time.ready);
-  drained_ = std::max(drained_, time.ready);
   return time;
 }
 
 void MessageUnit::run(const Fence& fence) {
-  hold_until(drained_, StallReason::kLoadResult);
+  hold_until(in_flight_.drained_at(), StallReason::kLoadResult);
   if (step_.retry) return;
   stall_until(timing_.fence(fence, step_.end), StallReason::kMemoryQueue);
   context_.observers()(&Observer::memory_fenced, context_.origin);

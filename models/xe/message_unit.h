@@ -27,7 +27,7 @@ class MessageUnit : public intel::ThreadUnit {
                          const RegisterSpan& slice);
   void check_width(Bytes width);
   void forget_skipped(const Message& message, const RegisterSpan& registers, Bytes size) const;
-  void advise(const TileCopy& tile, const std::vector<TilePiece>& pieces);
+  void advise(const TileCopy& tile, const TilePieces& pieces);
 
   // In lane_messages.cpp.
   void run(const LinearMessage& message);
@@ -55,13 +55,9 @@ class MessageUnit : public intel::ThreadUnit {
   intel::ThreadContext& context_;
   RegisterFile registers_;
   intel::InFlight in_flight_;
-  Cycles drained_ = 0;
   Cycles issued_ = 0;
   intel::Step step_;  // of the current instruction
-  std::vector<LineNumber> lines_;
   int passes_ = 0;
-  ByteBlock row_{kRegisterBytes};
-  ByteBlock image_;  // of one piece of a tile
 };
 
 // A load's registers are busy until its data arrive, and a store's until it has been sent.

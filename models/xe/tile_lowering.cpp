@@ -80,14 +80,14 @@ void check_tile(const Kernel& kernel, const TileCopy& tile, const BlockRules& ru
   for (int dimension = 2; dimension < tile.rank; ++dimension) check_outer_dimension(tile, dimension);
 }
 
-std::vector<TilePiece> split_slice(Transfer transfer, const BlockShape& slice, const BlockRules& rules) {
+TilePieces split_slice(Transfer transfer, const BlockShape& slice, const BlockRules& rules) {
   const ShapeLimits limits = limits_of(transfer, slice, rules);
   // Only a slice near the limits is worth wording a problem for.
   if (slice.width <= limits.most_width && slice.height <= limits.most_height &&
       !shape_problem(transfer, slice, rules)) {
-    return {{slice}};
+    return {TilePiece{slice}};
   }
-  std::vector<TilePiece> pieces;
+  TilePieces pieces;
   BlockShape shape = slice;
   for (std::int64_t y = 0; y < slice.height; y += shape.height) {
     shape.height = floor_power_of_two(std::min(slice.height - y, limits.most_height));
@@ -102,7 +102,7 @@ std::vector<TilePiece> split_slice(Transfer transfer, const BlockShape& slice, c
   return pieces;
 }
 
-std::string describe_split(const std::vector<TilePiece>& pieces) {
+std::string describe_split(const TilePieces& pieces) {
   std::vector<BlockShape> seen;
   std::string text;
   for (const TilePiece& piece : pieces) {

@@ -2,7 +2,7 @@
 // bounds and folded into the base address, and a slice too large for one message is split.
 #pragma once
 
-#include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "models/xe/message_rules.h"
 #include "models/xe/register_image.h"
@@ -16,15 +16,17 @@ struct TilePiece {
   std::int64_t y = 0;
 };
 
+using TilePieces = boost::container::small_vector<TilePiece, 4>;
+
 constexpr Bytes kLargestTile = 16 * kMiB;
 
 // Throws Fault if the tensor breaks a surface's rules, or if no messages can cover the tile.
 void check_tile(const Kernel& kernel, const TileCopy& tile, const BlockRules& rules);
 
 // The fewest legal messages that cover a checked slice. Stores have no mode, and loads keep the slice's.
-std::vector<TilePiece> split_slice(Transfer transfer, const BlockShape& slice, const BlockRules& rules);
+TilePieces split_slice(Transfer transfer, const BlockShape& slice, const BlockRules& rules);
 // Such as "4 of 32x32, 2 of 16x32x2".
-std::string describe_split(const std::vector<TilePiece>& pieces);
+std::string describe_split(const TilePieces& pieces);
 
 std::int64_t slice_count(const TileCopy& tile);
 Bytes slice_bytes(const BlockShape& slice);

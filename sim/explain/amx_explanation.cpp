@@ -17,7 +17,7 @@ Cycles repeat_interval(const amx::Cpu& cpu, const Kernel& kernel, const amx::Mov
                        std::int64_t& lines_in_a_set) {
   constexpr int kRepeats = 64;
   intel::LastLevel last_level(cpu.last_level, cpu.clock_mhz, kernel);
-  amx::CoreTiming core(cpu.core, last_level);
+  amx::CoreTiming core(cpu.core, last_level, kernel);
   lines_in_a_set = core.most_lines_in_a_set(rows);
   const auto repeat = [&](Cycles now) {
     Cycles done = now;

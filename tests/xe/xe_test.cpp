@@ -383,6 +383,19 @@ TEST(Timing, AThreadThatWaitsForItsRegistersHoldsUpNoOther) {
   EXPECT_LT(run_body(copy, 32).cycles, run_body(copy, 1).cycles + 32 * 16);
 }
 
+TEST(Timing, AMessageThatWaitsForItsRegistersDoesNotOverlapTheLoadThatFillsThem) {
+  const auto load = [](int row, int offset) {
+    return fmt::format(
+        "xe.load2d base=A dtype=u32 width=4096 height=64 pitch=4096 coords=[0, {}] block=[16, 32] dst=r+{}\n", row,
+        offset);
+  };
+  const auto cycles = [](const std::string& body) {
+    return run_trace(program(body), "pvc", {{"l3.core_bytes_per_cycle", "1"}}).cycles;
+  };
+  EXPECT_NEAR(cycles(load(0, 0) + load(32, 0)), 2 * cycles(load(0, 0)), 20);
+  EXPECT_LT(cycles(load(0, 0) + load(32, 2048)), 2 * cycles(load(0, 0)) - 500);
+}
+
 TEST(Timing, AFullGridStreamsAtTheBandwidthOfDramAndSaysThatItIsUncalibrated) {
   const Report report = run_trace(
       "grid ctas=40\nglobal A size=40MiB\nregisters r size=8KiB\nwarp main count=16 {\nfor i in 0..32 {\n"
