@@ -1,6 +1,6 @@
 #include "sim/mlir/arguments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/amx/instruction.h"
 #include "models/memory/fill.h"
@@ -19,7 +19,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts(1);
   int depth = 0;
   for (const char letter : text) {
-    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+    depth += letter == '(' || letter == '[' ? 1 : letter == ')' || letter == ']' ? -1 : 0;
     if (letter == separator && depth == 0) {
       parts.emplace_back();
     } else if (letter != ' ' || !parts.back().empty()) {
@@ -48,6 +48,11 @@ std::optional<Indices> npy_shape(const std::string& path) {
   if (start == std::string::npos) return std::nullopt;
   return parse_sizes(std::string_view(file).substr(start + kKey.size(), file.find(')', start) - start - kKey.size()),
                      ',');
+}
+
+// Python and YAML write a list in brackets.
+std::string_view without_brackets(std::string_view text) {
+  return text.starts_with('[') && text.ends_with(']') ? text.substr(1, text.size() - 2) : text;
 }
 
 // A memref of any shape.
@@ -133,27 +138,54 @@ class Binder {
       return {
           add_buffer(kernel_, {.name = name(), .space = space, .size = size, .fill = fill_, .site = site_}).address};
     }
-    const std::vector<std::string> words = split(*text_, ',');
+    const std::vector<std::string> words = split(without_brackets(*text_), ',');
     if (words.size() != 1 && std::ssize(words) != type_.elements)
       fail(fmt::format("it takes 1 or {} values, not {}", type_.elements, words.size()));
     return build_value(type_, [&](std::int64_t index) { return Element(number(words[index % words.size()], scalar)); });
   }
 
-  // The text may give a shape and the contents, with a comma between. With `fixed`, it can only fill in the
-  // dynamic sizes of `shape`; otherwise `shape` is a default.
-  View tensor(const Type& type, const Integers& shape, bool fixed) {
+  struct TensorText {
     std::optional<Indices> sizes;
     std::string contents;
+  };
+
+  // The text may give a shape and the contents, with a comma between.
+  [[nodiscard]] TensorText read_tensor_text() const {
+    TensorText given;
     for (const std::string& part : split(text_ == nullptr ? "" : *text_, ',')) {
-      if (auto parsed = parse_sizes(part, 'x')) {
-        sizes = std::move(parsed);
+      auto sizes = parse_sizes(without_brackets(part), part.starts_with('[') ? ',' : 'x');
+      if (sizes ? given.sizes.has_value() : !given.contents.empty()) {
+        fail(fmt::format("'{}' gives more than one shape or contents; write a shape as 128x64, and then one fill",
+                         *text_));
+      }
+      if (sizes) {
+        given.sizes = std::move(sizes);
       } else {
-        contents = part;
+        given.contents = part;
       }
     }
+    return given;
+  }
+
+  // A flat array may be any bytes. One with the memref's rank is meant as its elements, and zeros must not stand in
+  // for those that it lacks.
+  void check_array(const Indices& array, const View& view, const Buffer& buffer, bool gave_shape) const {
+    if (array.size() != view.sizes.size() || (array.size() == 1 && !gave_shape)) return;
+    if (view.offset != 0 || view.strides != dense_strides(view.sizes)) return;
+    if (array != view.sizes) {
+      fail(fmt::format("the array's shape is {}, not {}", fmt::join(array, "x"), fmt::join(view.sizes, "x")));
+    }
+    if (!buffer.fill.data->empty() && std::ssize(*buffer.fill.data) != buffer.size)
+      fail(fmt::format("the array's elements are narrower than {} bytes", view.element_bytes));
+  }
+
+  // With `fixed`, the text can only fill in the dynamic sizes of `shape`; otherwise `shape` is a default.
+  View tensor(const Type& type, const Integers& shape, bool fixed) {
+    auto [sizes, contents] = read_tensor_text();
     const bool dynamic = std::ranges::count(shape, kDynamic) > 0;
-    const bool npy = contents.ends_with(".npy");
-    if (!sizes && npy && (dynamic || !fixed)) sizes = npy_shape(contents);
+    const std::optional<Indices> array = contents.ends_with(".npy") ? npy_shape(contents) : std::nullopt;
+    const bool array_gives_shape = !sizes && (dynamic || !fixed);
+    if (array_gives_shape) sizes = array;
     if (!sizes && dynamic) {
       std::string example;
       for (const std::int64_t size : shape)
@@ -166,9 +198,10 @@ class Binder {
     View view =
         add_memref(kernel_, type, sizes.value_or(indices_of(shape)), {.name = name(), .fill = fill_, .site = site_});
     Buffer& buffer = kernel_.buffers.back();
-    if (!contents.empty())
-      buffer.fill =
-          npy ? fill_from_file(contents, buffer.size, {}, program_) : parse_fill(contents, buffer.size, {}, program_);
+    if (contents.empty()) return view;
+    buffer.fill = (contents.ends_with(".npy") ? fill_from_file(contents, buffer.size, {}, program_)
+                                              : parse_fill(contents, buffer.size, {}, program_));
+    if (array) check_array(*array, view, buffer, array_gives_shape);
     return view;
   }
 

@@ -41,6 +41,17 @@ struct Round {
 
 }  // namespace
 
+op::LaneAccess instruction_of(const ElementAccess& access, Bytes lane_bytes, LaneIntegers& addresses, LaneData& data) {
+  return {.space = access.space,
+          .kind = access.kind,
+          .bytes = lane_bytes,
+          .mask = access.lanes,
+          .addresses = &addresses,
+          .data = &data,
+          .reduction = access.reduction,
+          .ordering = access.kind == AccessKind::kReduce ? op::Ordering::kAcquireRelease : op::Ordering::kPlain};
+}
+
 Task access_elements(Thread& thread, const Op& op, ElementAccess& access) {
   const std::int64_t run = longest_run(access);
   const Bytes size = run * access.element_bytes;
@@ -48,13 +59,7 @@ Task access_elements(Thread& thread, const Op& op, ElementAccess& access) {
   // On a SIMD machine, one lane's vector is spread over the hardware's lanes.
   const int spread = lanes.size() == 1 && (thread.kernel.vector_width > 1 || thread.host != nullptr) ? kLanes : 1;
   Round round;
-  op::LaneAccess action{.space = access.space,
-                        .kind = access.kind,
-                        .bytes = size,
-                        .addresses = &round.addresses,
-                        .data = &round.data,
-                        .reduction = access.reduction};
-  if (access.kind == AccessKind::kReduce) action.ordering = op::Ordering::kAcquireRelease;
+  op::LaneAccess action = instruction_of(access, size, round.addresses, round.data);
   for (std::int64_t first = 0; first < std::ssize(access.lists.front().addresses); first += run * spread) {
     round.mask = 0;
     for (std::size_t list = 0; list < lanes.size(); ++list) {

@@ -9,7 +9,7 @@ namespace tmasim::mlir {
 struct ElementList {
   static constexpr std::int64_t kSkipped = INT64_MIN;  // masked, or outside its memref
 
-  std::vector<std::int64_t> addresses;
+  boost::container::small_vector<std::int64_t, 8> addresses;
   ByteBlock bytes;
 };
 
@@ -22,6 +22,9 @@ struct ElementAccess {
   Reduction reduction{};
   Cycles ready = 0;  // set by the access
 };
+
+// One instruction of the access, but for its lanes.
+op::LaneAccess instruction_of(const ElementAccess& access, Bytes lane_bytes, LaneIntegers& addresses, LaneData& data);
 
 // Neighbouring elements move together, up to 16 bytes a lane.
 Task access_elements(Thread& thread, const Op& op, ElementAccess& access);

@@ -12,8 +12,15 @@
 namespace tmasim::mlir {
 namespace {
 
-constexpr std::int64_t kMostSteps = 200'000'000;
 constexpr Bytes kLargestWritten = 4 * kGiB;
+
+// Without a launch the entry function is the kernel, from its first op that is more than arithmetic or allocation.
+std::size_t first_device_op(const Region& body) {
+  const auto found = std::ranges::find_if(body.ops, [&](const Op& op) {
+    return op.semantics->execute != nullptr || op.semantics->on_device || !op.successors.empty();
+  });
+  return std::min<std::size_t>(found - body.ops.begin(), body.ops.size() - 1);
+}
 
 }  // namespace
 
@@ -25,19 +32,32 @@ void Host::apply_contents() {
   }
 }
 
-void Host::run_until_launch(Frame arguments, const BufferContents* contents) {
-  const Block& body = entry_.regions.front();
-  for (const Op* op : reachable_ops(body)) {
-    launches_ = launches_ || op->name.starts_with("gpu.launch");
+void Host::add_globals(std::span<const Op* const> ops) {
+  for (const Op* op : ops) {
     if (op->name != "memref.get_global" || kernel_.allocations.contains(op->symbol)) continue;
     at_site(sources_, op->symbol->site,
             [&] { kernel_.allocations[op->symbol] = {value_of(add_global(kernel_, *op->symbol))}; });
   }
+}
+
+void Host::run_until_launch(Frame arguments, const BufferContents* contents) {
+  const Region& body = entry_.regions.front();
+  const std::vector<const Op*> ops = reachable_ops(body);
+  add_globals(ops);
   kernel_.launch_site = entry_.site;
-  thread_ = std::make_unique<Thread>(kernel_, *this, body, std::move(arguments));
   contents_ = contents;
   apply_contents();
-  drive();
+  thread_ = std::make_unique<Thread>(kernel_, *this, std::move(arguments));
+  if (std::ranges::any_of(ops, [](const Op* op) { return op->name.starts_with("gpu.launch"); })) {
+    thread_->start(thread_->run(body));
+    drive();
+  } else {
+    const std::size_t first = first_device_op(body);
+    thread_->start(thread_->run(std::span(body.ops).first(first)));
+    drive();
+    at_site(sources_, body.ops[first].site,
+            [&] { run_function_as_kernel(kernel_, sources_, entry_, first, thread_->frame); });
+  }
   apply_contents();
   contents_ = nullptr;
   written_.clear();
@@ -50,15 +70,15 @@ void Host::run_to_end(GlobalMemory& memory) {
 
 void Host::drive() {
   try {
-    for (std::int64_t steps = 0; steps < kMostSteps;) {
+    while (true) {
       const Operation& operation = thread_->next(0);
       if (std::holds_alternative<op::Exit>(operation.action)) return;
       if (const auto* lanes = std::get_if<op::LaneAccess>(&operation.action)) access(*lanes);
-      steps += operation.steps;
+      steps_.add(operation.steps, 0);
     }
-    not_modelled(fmt::format("the host's code ran for more than {} steps", kMostSteps));
   } catch (const Fault& fault) {
-    throw InputError(sources_.place_of(thread_->current().site), fault.what());
+    const std::string& help = fault.finding().help;
+    throw InputError(sources_.place_of(thread_->current().site), fault.what() + (help.empty() ? "" : "; " + help));
   }
 }
 
@@ -121,9 +141,11 @@ bool Host::copy_whole(const View& from, const View& to, std::int64_t elements) {
 }
 
 void Host::require_before_launch(const Op& op) const {
-  if (memory_ != nullptr)
-    not_modelled(op.name +
-                 " after the launch is not modelled: a run has one launch, and its memory is set up before it");
+  if (memory_ == nullptr) return;
+  throw Fault(rules::kNotModelled,
+              op.name + " after the launch is not modelled: a run has one launch, and its memory is set up before it",
+              op.name.starts_with("gpu.launch") ? "give each launch a function of its own, and choose one with --entry"
+                                                : "move it before the launch");
 }
 
 Value Host::allocate(const Op& op, const Type& type, const Indices& sizes) {
@@ -136,17 +158,6 @@ Value Host::allocate(const Op& op, const Type& type, const Indices& sizes) {
 Value Host::declare_map(const Op& op, const View& tensor, const Indices& box) {
   require_before_launch(op);
   return {add_tensor_map(kernel_, op.result_type(), tensor, op.operands.front().type->element, box, op.site)};
-}
-
-bool Host::hands_over(Thread& thread, const Block& block, std::size_t index) {
-  const Op& op = block.ops[index];
-  if (launches_) {
-    if (op.semantics->on_device) not_modelled(op.name + " is outside the launch, where only host code can run");
-    return false;
-  }
-  if (op.semantics->execute == nullptr && !op.semantics->on_device && index + 1 < block.ops.size()) return false;
-  run_function_as_kernel(kernel_, sources_, entry_, index, thread.frame);
-  return true;
 }
 
 void Host::launch(Thread& thread, const Op& op) {

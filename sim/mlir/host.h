@@ -10,16 +10,14 @@ namespace tmasim::mlir {
 
 class Host {
  public:
-  Host(MlirKernel& kernel, const SourceMap& sources, const Op& entry)
-      : kernel_(kernel), sources_(sources), entry_(entry) {}
+  Host(MlirKernel& kernel, const SourceMap& sources, const Op& entry, RunLimits limits)
+      : kernel_(kernel), sources_(sources), entry_(entry), limits_(std::move(limits)) {}
 
   // Both throw InputError.
   void run_until_launch(Frame arguments, const BufferContents* contents);
   void run_to_end(GlobalMemory& memory);
 
   // What ops ask of the host.
-  // Without a launch the entry function is the kernel, from its first op that is more than arithmetic or allocation.
-  bool hands_over(Thread& thread, const Block& block, std::size_t index);
   void launch(Thread& thread, const Op& op);
   Value allocate(const Op& op, const Type& type, const Indices& sizes);
   Value declare_map(const Op& op, const View& tensor, const Indices& box);
@@ -27,6 +25,7 @@ class Host {
   bool copy_whole(const View& from, const View& to, std::int64_t elements);
 
  private:
+  void add_globals(std::span<const Op* const> ops);
   void drive();
   // Gives the buffers made since the last call the bytes that the caller supplied for them.
   void apply_contents();
@@ -37,9 +36,10 @@ class Host {
   MlirKernel& kernel_;
   const SourceMap& sources_;
   const Op& entry_;
+  const RunLimits limits_;
+  StepCounter steps_{limits_};
   const BufferContents* contents_ = nullptr;  // until the launch
   std::size_t supplied_ = 0;
-  bool launches_ = false;
   std::unique_ptr<Thread> thread_;
   GlobalMemory* memory_ = nullptr;                                // after the run
   std::map<std::int64_t, std::shared_ptr<std::string>> written_;  // fills that belong to one buffer, by its address

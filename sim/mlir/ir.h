@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -75,7 +76,18 @@ struct Semantics;
 
 struct Block {
   std::vector<ValueRef> arguments;
-  std::vector<Op> ops;
+  std::size_t first_op = 0;
+  std::size_t end_op = 0;
+  std::uint32_t rank = 0;  // in flow order; set by linking
+};
+
+// Its last op gives its results. So where there are several blocks, one more is added that every return branches to.
+struct Region {
+  std::vector<ValueRef> arguments;
+  std::vector<Op> ops;        // block after block
+  std::vector<Block> blocks;  // empty unless there are several
+
+  [[nodiscard]] std::span<const Op> ops_of(const Block& block) const;
 };
 
 struct Op {
@@ -84,14 +96,23 @@ struct Op {
   std::vector<ValueRef> operands;
   std::vector<ValueRef> results;
   std::map<std::string, Attribute, std::less<>> attributes;
-  std::vector<Block> regions;  // the first block of each
-  std::uint32_t slots = 0;     // of a function
+  std::vector<Region> regions;
+  std::vector<std::uint32_t> successors;  // of a branch: blocks of its region
+  std::vector<std::size_t> segment_ends;  // of an op with several variadic groups of operands
+  std::uint32_t slots = 0;                // of a function
 
   // Set by linking.
   const Semantics* semantics = nullptr;
   const Op* symbol = nullptr;  // the callee, or the global
   std::uint32_t site = 0;
+  mutable std::shared_ptr<const void> cached_plan;
 
+  // What the op's types and attributes mean, worked out at its first execution. An op has one type of plan.
+  template <class Plan>
+  [[nodiscard]] const Plan& plan() const {
+    if (!cached_plan) cached_plan = std::make_shared<const Plan>(*this);
+    return *static_cast<const Plan*>(cached_plan.get());
+  }
   [[nodiscard]] const Attribute* find(std::string_view key) const {
     const auto found = attributes.find(key);
     return found == attributes.end() ? nullptr : &found->second;
@@ -107,16 +128,17 @@ struct Op {
     const Integers& integers = attribute(key).integers;
     return integers.empty() ? otherwise : integers.front();
   }
-  // One group of the operands of an op that has several variadic ones.
   [[nodiscard]] ValueRefs segment(std::size_t index) const {
-    const Integers& sizes = attribute("operandSegmentSizes").integers;
-    std::size_t first = 0;
-    for (std::size_t earlier = 0; earlier < index; ++earlier) first += sizes[earlier];
-    return ValueRefs(operands).subspan(first, sizes[index]);
+    return ValueRefs(operands).first(segment_ends[index]).subspan(index == 0 ? 0 : segment_ends[index - 1]);
   }
   [[nodiscard]] ValueRefs operands_from(std::size_t first) const { return ValueRefs(operands).subspan(first); }
+  [[nodiscard]] bool is_function() const { return name == "func.func" || name == "gpu.func"; }
   [[nodiscard]] const Type& result_type() const { return *results.front().type; }
 };
+
+inline std::span<const Op> Region::ops_of(const Block& block) const {
+  return std::span(ops).first(block.end_op).subspan(block.first_op);
+}
 
 struct Diagnostic {
   Location location;

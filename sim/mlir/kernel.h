@@ -40,7 +40,7 @@ struct MlirKernel : Kernel {
   int lanes = kLanes;             // of a warp
   std::int64_t vector_width = 1;  // elements that one instruction computes
 
-  const Block* body = nullptr;
+  const Region* body = nullptr;
   std::size_t first_op = 0;
   Frame captured;
   std::size_t index_arguments = 0;  // how many of the body's arguments are thread and block indices

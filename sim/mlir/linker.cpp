@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <set>
 
+#include "sim/flow_order.h"
 #include "sim/mlir/op_table.h"
 
 namespace tmasim::mlir {
@@ -15,6 +16,14 @@ std::string first_name(std::string_view text) {
   const std::size_t start = text.find('%');
   if (start == std::string_view::npos) return {};
   return std::string(text.substr(start + 1, text.find_first_of(" \t=:,", start) - start - 1));
+}
+
+void rank_blocks(Region& region) {
+  if (region.blocks.empty()) return;
+  FlowGraph graph(region.blocks.size());
+  for (std::size_t index = 0; index + 1 < graph.size(); ++index)
+    graph[index] = region.ops_of(region.blocks[index]).back().successors;
+  for (std::uint32_t rank = 0; const std::uint32_t index : flow_order(graph)) region.blocks[index].rank = rank++;
 }
 
 class Linker {
@@ -42,7 +51,7 @@ class Linker {
   void reach(Op& symbol) {
     if (!reached_.insert(&symbol).second) return;
     add_site(symbol, 0);
-    if (is_function(symbol)) pending_.push_back(&symbol);
+    if (symbol.is_function()) pending_.push_back(&symbol);
   }
 
   void add_site(Op& op, std::uint32_t loops) {
@@ -70,7 +79,7 @@ class Linker {
     const auto found = symbols_.find(scope + name);
     if (found == symbols_.end()) refuse(op, fmt::format("@{} is not defined as MLIR in this module", name));
     const bool prints = name.starts_with("print") && op.results.empty();
-    if (is_function(*found->second) && found->second->regions.front().ops.empty() && !prints) {
+    if (found->second->is_function() && found->second->regions.front().ops.empty() && !prints) {
       refuse(op, fmt::format("@{} is only declared, so it cannot be run", name));
     }
     op.symbol = found->second;
@@ -105,7 +114,8 @@ class Linker {
   }
 
   void link_regions(Op& parent, const std::string& scope, std::uint32_t loops) {
-    for (Block& region : parent.regions) {
+    for (Region& region : parent.regions) {
+      rank_blocks(region);
       for (Op& op : region.ops) {
         add_site(op, loops);
         op.semantics = OpTable::find(op.name);
@@ -131,10 +141,10 @@ class Linker {
 
 void link(ParsedFile& file, SourceMap& sources) { Linker(file, sources).link_all(); }
 
-std::vector<const Op*> reachable_ops(const Block& block, std::size_t first) {
+std::vector<const Op*> reachable_ops(const Region& region, std::size_t first) {
   std::vector<const Op*> ops;
   const auto add = [&](const Op& op) { ops.push_back(&op); };
-  for (const Op& op : std::span(block.ops).subspan(first)) {
+  for (const Op& op : std::span(region.ops).subspan(first)) {
     add(op);
     walk(op, add);
   }

@@ -36,6 +36,7 @@ class OpTable {
 };
 
 void add_control_ops(OpTable& table);
+void add_branch_ops(OpTable& table);
 void add_arith_ops(OpTable& table);
 void add_vector_ops(OpTable& table);
 void add_view_ops(OpTable& table);
@@ -46,6 +47,9 @@ void add_nvgpu_matrix_ops(OpTable& table);
 void add_xegpu_block_ops(OpTable& table);
 void add_xegpu_lane_ops(OpTable& table);
 void add_amx_ops(OpTable& table);
+
+// Runs a region of several blocks, from op `first` of its first.
+Task run_blocks(Thread& thread, const Region& region, std::size_t first);
 
 // The op's first operand.
 Value forward(const Lane& lane);

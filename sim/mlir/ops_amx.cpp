@@ -15,16 +15,19 @@ amx::Move move_of(const Lane& lane, const Type& tile, ValueRefs stride, ByteBloc
 }
 
 Task load(Thread& thread, const Op& op) {
-  ByteBlock bytes(amx::kTileBytes);
+  const bool moves = thread.kernel.tracks_bytes;
+  ByteBlock bytes(moves ? amx::kTileBytes : 0);
   const amx::Instruction instruction = move_of(thread.first_lane(op), op.result_type(), op.segment(2), bytes);
   co_await thread.issue(op, op::Intel{.amx = &instruction});
-  thread.define(op.results.front(), value_of(std::move(bytes), thread.result().ready));
+  const Cycles ready = thread.result().ready;
+  thread.define(op.results.front(), moves ? value_of(std::move(bytes), ready) : Value{std::nullopt, ready});
 }
 
 Task store(Thread& thread, const Op& op) {
   const ValueRef tile = op.segment(2).front();
   const Value& value = thread.first_lane(op)[tile];
-  ByteBlock bytes = value.elements ? *value.elements : unknown_block(amx::kTileBytes);
+  ByteBlock bytes;
+  if (thread.kernel.tracks_bytes) bytes = value.elements ? *value.elements : unknown_block(amx::kTileBytes);
   amx::Move move = move_of(thread.first_lane(op), *tile.type, op.segment(3), bytes);
   move.stores = true;
   const amx::Instruction instruction = move;

@@ -88,7 +88,6 @@ constexpr auto kRealOps = std::to_array<RealOp>({
     {"arith.maxnumf", "maxnumf", [](double a, double b) { return std::fmax(a, b); }},
     {"arith.negf", "", [](double a, double) { return -a; }},
     {"arith.extf", "", [](double a, double) { return a; }},
-    {"arith.truncf", "", [](double a, double) { return a; }},
     {"math.absf", "", [](double a, double) { return std::abs(a); }},
     {"math.sqrt", "", [](double a, double) { return std::sqrt(a); }},
     {"math.floor", "", [](double a, double) { return std::floor(a); }},
@@ -115,11 +114,12 @@ Element apply_real(RealRule rule, Pair pair, Scalar from, Scalar to) {
   return a ? from_real(to, rule(*a, *to_real(from, pair.b))) : std::nullopt;
 }
 
+// The predicates are eq and ne, then lt, le, gt and ge for signed integers, and the same for unsigned ones.
 bool compare_integers(std::int64_t predicate, Pair p) {
-  const std::array answers{p.a == p.b,      p.a != p.b,      p.a<p.b, p.a <= p.b, p.a> p.b,
-                           p.a >= p.b,      p.ua() < p.ub(), p.ua() <= p.ub(),
-                           p.ua() > p.ub(), p.ua() >= p.ub()};
-  return answers[predicate];
+  if (predicate < 2) return (p.a == p.b) == (predicate == 0);
+  const std::strong_ordering order = predicate < 6 ? p.a <=> p.b : p.ua() <=> p.ub();
+  return std::array{std::is_lt(order), std::is_lteq(order), std::is_gt(order),
+                    std::is_gteq(order)}[(predicate - 2) % 4];
 }
 
 Element compare_indices(Pair pair, Scalar, const Lane& lane) {
@@ -139,6 +139,11 @@ Element compare_reals(Pair pair, Scalar from, const Lane& lane) {
   const bool less = *a < *b;
   const std::array answers{false, equal, !equal && !less, !less, less, less || equal, !equal, true};
   return predicate < 8 ? answers[predicate] : predicate == 15 || (predicate < 14 && answers[predicate - 7]);
+}
+
+Element narrow_real(Pair pair, Scalar from, const Lane& lane) {
+  if (lane.op.integer("roundingmode") != 0) not_modelled("arith.truncf is modelled only with to_nearest_even");
+  return apply_real([](double a, double) { return a; }, pair, from, lane.type().element);
 }
 
 Element real_to_integer(Pair pair, Scalar from, const Lane& lane) {
@@ -227,6 +232,7 @@ void add_conversions(OpTable& table) {
   table.compute({"arith.uitofp"}, elementwise([](Pair p, Scalar, const Lane& lane) {
                   return from_real(lane.type().element, static_cast<double>(p.ua()));
                 }));
+  table.compute({"arith.truncf"}, elementwise(narrow_real));
   table.compute({"arith.fptosi", "arith.fptoui"}, elementwise(real_to_integer));
 }
 

@@ -6,37 +6,26 @@
 namespace tmasim::mlir {
 namespace {
 
-ValueRefs yielded(const Block& block) { return block.ops.empty() ? ValueRefs{} : block.ops.back().operands; }
+ValueRefs yielded(const Region& region) { return region.ops.empty() ? ValueRefs{} : region.ops.back().operands; }
 
-// All at once, since a loop may yield its own arguments in another order.
-void assign(Thread& thread, ValueRefs to, ValueRefs from, LaneMask lanes, LaneMask active) {
-  if (to.empty() || lanes == 0) return;
-  boost::container::small_vector<Slot, 4> values;
-  for (const ValueRef value : from) values.push_back(thread[value]);
-  for (std::size_t index = 0; index < to.size(); ++index) thread[to[index]].merge(values[index], lanes, active);
-}
-
-void steer(Thread& thread, ValueRefs conditions) {
-  thread.steered_at = std::max(thread.steered_at, thread.ready(conditions));
-}
-
-Task run_side(Thread& thread, const Op& op, const Block& block, LaneMask lanes) {
+Task run_side(Thread& thread, const Op& op, const Region& region, LaneMask lanes) {
   const LaneMask active = std::exchange(thread.mask, lanes);
-  co_await thread.run(block);
-  assign(thread, op.results, yielded(block), lanes, active);
+  co_await thread.run(region);
+  thread.assign(op.results, yielded(region), lanes, active);
   thread.mask = active;
 }
 
 Task run_if(Thread& thread, const Op& op) {
-  steer(thread, op.operands);
+  thread.steer(op.operands);
   ++thread.work.branches;
   const LaneMask taken = thread.where(op, op.operands);
   if (taken != 0) co_await run_side(thread, op, op.regions[0], taken);
-  if (taken != thread.mask) co_await run_side(thread, op, op.regions[1], thread.mask & ~taken);
+  if (taken != thread.mask && !op.regions[1].ops.empty())
+    co_await run_side(thread, op, op.regions[1], thread.mask & ~taken);
 }
 
 Task run_switch(Thread& thread, const Op& op) {
-  steer(thread, op.operands);
+  thread.steer(op.operands);
   ++thread.work.branches;
   const Integers& cases = op.attribute("cases").integers;
   std::vector<LaneMask> sides(op.regions.size());  // the default comes first
@@ -62,18 +51,18 @@ std::uint64_t trip_count(const Lane& lane) {
 }
 
 Task run_for(Thread& thread, const Op& op) {
-  const Block& body = op.regions.front();
+  const Region& body = op.regions.front();
   const ValueRefs bounds = ValueRefs(op.operands).first(3);
   const ValueRefs carried = ValueRefs(body.arguments).subspan(1);
   const ValueRef counter = body.arguments.front();
   const LaneMask active = thread.mask;
   const bool together = thread.uniform(bounds);
   const LoopValues outer = thread.loops;
-  steer(thread, bounds);
+  thread.steer(bounds);
   std::array<std::uint64_t, kLanes> trips{};
   for_each_bit(together ? active & -active : active,
                [&](int lane) { trips[lane] = trip_count(thread.lane(op, lane)); });
-  assign(thread, carried, op.operands_from(3), active, active);
+  thread.assign(carried, op.operands_from(3), active, active);
   for (std::uint64_t turn = 0;; ++turn) {
     for_each_bit(together ? active & -active : thread.mask, [&](int lane) {
       if (turn >= trips[lane]) thread.mask &= together ? 0 : ~(LaneMask{1} << lane);
@@ -87,31 +76,31 @@ Task run_for(Thread& thread, const Op& op) {
     thread.loops = {static_cast<std::int32_t>(thread.first_lane(op).integer(counter)), outer[0], outer[1]};
     if (thread.turn()) co_await thread.issue(op, op::Delay{}, 0);
     co_await thread.run(body);
-    assign(thread, carried, yielded(body), thread.mask, active);
+    thread.assign(carried, yielded(body), thread.mask, active);
   }
   thread.mask = active;
   thread.loops = outer;
-  assign(thread, op.results, carried, active, active);
+  thread.assign(op.results, carried, active, active);
 }
 
 Task run_while(Thread& thread, const Op& op) {
-  const Block& before = op.regions[0];
-  const Block& after = op.regions[1];
+  const Region& before = op.regions[0];
+  const Region& after = op.regions[1];
   const Op& condition = before.ops.back();
   const LaneMask active = thread.mask;
-  assign(thread, before.arguments, op.operands, active, active);
+  thread.assign(before.arguments, op.operands, active, active);
   while (true) {
     if (thread.turn()) co_await thread.issue(op, op::Delay{}, 0);
     co_await thread.run(before);
     const ValueRefs test = ValueRefs(condition.operands).first(1);
-    steer(thread, test);
+    thread.steer(test);
     const LaneMask staying = thread.where(condition, test);
-    assign(thread, op.results, condition.operands_from(1), thread.mask & ~staying, active);
+    thread.assign(op.results, condition.operands_from(1), thread.mask & ~staying, active);
     if (staying == 0) break;
     thread.mask = staying;
-    assign(thread, after.arguments, condition.operands_from(1), staying, staying);
+    thread.assign(after.arguments, condition.operands_from(1), staying, staying);
     co_await thread.run(after);
-    assign(thread, before.arguments, yielded(after), staying, staying);
+    thread.assign(before.arguments, yielded(after), staying, staying);
   }
   thread.mask = active;
 }

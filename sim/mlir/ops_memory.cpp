@@ -49,54 +49,112 @@ Indices dimensions_along(const Op& op, std::size_t vector_rank, std::size_t memr
   return along;
 }
 
-[[noreturn]] void out_of_bounds(const View& view, const Indices& indices) {
-  const auto [index, size] =
-      std::ranges::mismatch(indices, view.sizes, [](auto at, auto limit) { return at >= 0 && at < limit; });
-  throw Fault(rules::kOutOfBounds, fmt::format("index {} is outside dimension {} of the memref, which has {} elements",
-                                               *index, index - indices.begin(), *size));
+struct MemoryOp : Form {
+  explicit MemoryOp(const Op& op)
+      : Form(form_of(op)),
+        type(op.results.empty() ? *value->type : op.result_type()),
+        along(dimensions_along(op, type.shape.size(), indices.size())),
+        pads(op.has("permutation_map")) {
+    if (memref->type->kind != Type::Kind::kMemRef) not_modelled(op.name + " is modelled only on memrefs");
+    if (mask != nullptr && (mask->type->shape != type.shape || !std::ranges::is_sorted(along)))
+      not_modelled("a mask on a transfer that permutes or broadcasts is not modelled");
+    element_bytes = bytes_of(element_type_of(memref->type->element));
+    if (kind == AccessKind::kReduce) reduction = atomic_reduction(op, type.element);
+  }
+
+  // Lanes that load or store the same values count once, but every lane's atomic takes effect.
+  [[nodiscard]] ElementAccess access(const Thread& thread, const Op& op) const {
+    return {.space = thread.first_lane(op).view(*memref).space,
+            .kind = kind,
+            .element_bytes = element_bytes,
+            .lanes = kind == AccessKind::kReduce ? thread.mask : thread.distinct_lanes(op),
+            .reduction = reduction};
+  }
+
+  const Type& type;  // that moves
+  Indices along;
+  bool pads;
+  Bytes element_bytes = 1;
+  Reduction reduction{};
+};
+
+std::int64_t scalar_address(const Lane& lane, const MemoryOp& form) {
+  const View& view = lane.view(*form.memref);
+  std::int64_t linear = view.offset;
+  for (std::size_t dimension = 0; dimension < form.indices.size(); ++dimension) {
+    const std::int64_t index = lane.integer(form.indices[dimension]);
+    if (index < 0 || index >= view.sizes[dimension]) {
+      throw Fault(rules::kOutOfBounds,
+                  fmt::format("index {} is outside dimension {} of the memref, which has {} elements", index, dimension,
+                              view.sizes[dimension]));
+    }
+    linear = advance(linear, index, view.strides[dimension]);
+  }
+  return advance(view.base, linear, view.element_bytes);
 }
 
-ElementList list_elements(const Lane& lane, const Form& form, const Type& type) {
+// An element a lane is one instruction, and needs no lists.
+Task access_scalars(Thread& thread, const Op& op, const MemoryOp& form) {
+  const int bits = form.type.element.bits;
+  const auto all_bytes = static_cast<std::uint16_t>((1U << form.element_bytes) - 1);
+  LaneIntegers addresses{};
+  LaneData data;
+  const op::LaneAccess action = instruction_of(form.access(thread, op), form.element_bytes, addresses, data);
+  for_each_bit(action.mask, [&](int number) {
+    const Lane lane = thread.lane(op, number);
+    addresses[number] = scalar_address(lane, form);
+    if (form.value == nullptr) return;
+    const Element stored = lane[*form.value].scalar;
+    const std::uint64_t word = zero_extend(stored.value_or(0), bits);
+    std::memcpy(data.bytes[number].data(), &word, sizeof word);
+    data.unknown[number] = stored ? 0 : all_bytes;
+  });
+  co_await thread.issue(op, action);
+  if (op.results.empty()) co_return;
+  thread.define(op.results.front(), action.mask, [&](int lane) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, data.bytes[lane].data(), sizeof word);
+    const bool known = (data.unknown[lane] & all_bytes) == 0;
+    return Value{known ? Element(sign_extend(word, bits)) : std::nullopt, thread.result().ready};
+  });
+}
+
+ElementList list_elements(const Lane& lane, const MemoryOp& form) {
+  const Type& type = form.type;
   const View& view = lane.view(*form.memref);
   const Indices start = lane.integers(form.indices);
-  const Indices along = dimensions_along(lane.op, type.shape.size(), start.size());
-  const Indices mask = form.mask != nullptr ? lane.integers({form.mask, 1}) : Indices(type.elements, 1);
+  const Indices mask = form.mask != nullptr ? lane.integers({form.mask, 1}) : Indices{};
   const Indices offsets = form.offsets != nullptr ? lane.integers({form.offsets, 1}) : Indices{};
-  const bool pads = lane.op.has("permutation_map");
-  if (form.mask != nullptr && (form.mask->type->shape != type.shape || !std::ranges::is_sorted(along))) {
-    not_modelled("a mask on a transfer that permutes or broadcasts is not modelled");
-  }
-  if (type.kind == Type::Kind::kScalar && !view.contains(start)) out_of_bounds(view, start);
   ElementList list{{}, ByteBlock(bytes_of(type))};
+  Indices within(offsets.empty() ? type.shape.size() : 0);
+  Indices place = start;
   for (std::int64_t index = 0; index < type.elements; ++index) {
     if (form.value != nullptr)
       set_element(list.bytes, type.element, index, get_element(lane[*form.value], type.element, index));
-    Indices place = start;
-    const Indices within = offsets.empty() ? unflatten(index, type.shape) : Indices{};
     for (std::size_t dimension = 0; dimension < within.size(); ++dimension) {
-      if (along[dimension] >= 0) place[along[dimension]] = advance(place[along[dimension]], within[dimension], 1);
+      if (const std::int64_t along = form.along[dimension]; along >= 0)
+        place[along] = advance(start[along], within[dimension], 1);
     }
-    const bool skipped = mask[index] == 0 || (pads && !view.contains(place));
+    const bool skipped = (!mask.empty() && mask[index] == 0) || (form.pads && !view.contains(place));
     list.addresses.push_back(
         skipped ? ElementList::kSkipped
                 : advance(view.address_of(place), offsets.empty() ? 0 : offsets[index], view.element_bytes));
+    next_index(within, type.shape);
   }
   return list;
 }
 
-Task access_memory(Thread& thread, const Op& op) {
-  const Form form = form_of(op);
-  if (form.memref->type->kind != Type::Kind::kMemRef) not_modelled(op.name + " is modelled only on memrefs");
-  const Type& type = op.results.empty() ? *form.value->type : op.result_type();
-  // Lanes that load or store the same values count once, but every lane's atomic takes effect.
-  ElementAccess access{thread.first_lane(op).view(*form.memref).space, form.kind,
-                       bytes_of(element_type_of(form.memref->type->element)),
-                       form.kind == AccessKind::kReduce ? thread.mask : thread.distinct_lanes(op)};
-  if (form.kind == AccessKind::kReduce) access.reduction = atomic_reduction(op, type.element);
-  for_each_bit(access.lanes,
-               [&](int lane) { access.lists.push_back(list_elements(thread.lane(op, lane), form, type)); });
+Task access_vectors(Thread& thread, const Op& op, const MemoryOp& form) {
+  ElementAccess access = form.access(thread, op);
+  access.lists.reserve(std::popcount(access.lanes));
+  for_each_bit(access.lanes, [&](int lane) { access.lists.push_back(list_elements(thread.lane(op, lane), form)); });
   co_await access_elements(thread, op, access);
   if (!op.results.empty()) define_result(thread, op, access);
+}
+
+Task access_memory(Thread& thread, const Op& op) {
+  const auto& form = op.plan<MemoryOp>();
+  return form.type.kind == Type::Kind::kScalar ? access_scalars(thread, op, form) : access_vectors(thread, op, form);
 }
 
 // The number of elements, which the two must agree on.
@@ -122,7 +180,7 @@ Task copy(Thread& thread, const Op& op) {
       ElementAccess access{from.space, AccessKind::kRead, bytes_of(element_type_of(source.type->element)),
                            LaneMask{1} << lane};
       ElementList& list = access.lists.emplace_back();
-      std::vector<std::int64_t> targets;
+      decltype(list.addresses) targets;
       for (std::int64_t index = first; index < std::min(count, first + kElementsAtOnce); ++index) {
         const Indices place = unflatten(index, span_of(from.sizes));
         list.addresses.push_back(from.address_of(place));

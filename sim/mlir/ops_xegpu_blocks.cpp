@@ -44,7 +44,11 @@ struct BlockOp {
                                                : xe::Transfer::kPrefetch),
         operand(transfer == xe::Transfer::kStore ? 1 : 0),
         descriptor(*of.operands[operand].type),
-        rank(descriptor.shape.size()) {
+        rank(descriptor.shape.size()),
+        message(message_of(of, transfer)),
+        offsets(of.attribute("const_offsets").integers),
+        lane_level(is_lane_level(of)),
+        checks_bounds(parameter(descriptor.text, "boundary_check") != "false") {
     const Indices blocks = integer_parameter(descriptor.text, "array_length");
     slice = {bytes_of(element_type_of(descriptor.element)), descriptor.shape.back(),
              rank > 1 ? descriptor.shape[rank - 2] : 1, blocks.empty() ? 1 : blocks.front(), mode()};
@@ -62,17 +66,65 @@ struct BlockOp {
     return rank > 1 && op.has("packed") ? xe::BlockMode::kVnni : xe::BlockMode::kPlain;
   }
   [[nodiscard]] Bytes bytes() const { return bytes_of(descriptor) * slice.count; }
-  [[nodiscard]] bool checks_bounds() const { return parameter(descriptor.text, "boundary_check") != "false"; }
+  [[nodiscard]] const std::vector<Box>& share(const Thread& thread) const {
+    const std::pair subgroup(thread.place.warp, thread.kernel.warps.size());
+    auto found = shares.find(subgroup);
+    if (found == shares.end()) {
+      const Integers shape = rank == 1 ? Integers{slice.width * slice.count} : descriptor.shape;
+      found = shares.emplace(subgroup, share_of(thread, op, shape, transfer == xe::Transfer::kStore)).first;
+    }
+    return found->second;
+  }
 
   const Op& op;
   xe::Transfer transfer;
   std::size_t operand;
   const Type& descriptor;
   std::size_t rank;
+  xe::Message message;
+  const Integers& offsets;
+  bool lane_level;
+  bool checks_bounds;
   xe::BlockShape slice;
+  mutable std::map<std::pair<std::int32_t, std::size_t>, std::vector<Box>> shares;  // by subgroup and their number
+  mutable ByteBlock no_bytes;
 };
 
-xe::TileCopy tile_of(const BlockOp& block, const View& view, const Box& box) {
+// One lane's tile: its source, and where in that it starts.
+struct Placement {
+  const View& view;
+  Indices position;
+
+  [[nodiscard]] Indices at(const Indices& offsets) const {
+    Indices place = position;
+    add_offsets(place, offsets);
+    return place;
+  }
+  [[nodiscard]] bool holds(const Indices& start, Indices sizes) const {
+    const Placement first{view, at(start)};
+    for (std::int64_t& size : sizes) --size;
+    return view.contains(first.position) && view.contains(first.at(sizes));
+  }
+};
+
+Placement placement_of(const BlockOp& block, const Lane& lane) {
+  const View& view = lane.view(block.operand);
+  Placement tile{view, view.position};
+  add_offsets(tile.position, lane.mixed(block.offsets, block.op.operands_from(block.operand + 1)));
+  if (block.rank > view.sizes.size()) not_modelled("the descriptor has more dimensions than its source");
+  if (block.checks_bounds) return tile;
+  Indices sizes = indices_of(block.descriptor.shape);
+  sizes.back() *= block.slice.count;
+  if (!tile.holds({}, sizes)) {
+    throw Fault(rules::kOutOfBounds,
+                "the tile reaches outside its memref, and its descriptor has boundary_check = false",
+                "keep the tile inside, or check bounds");
+  }
+  return tile;
+}
+
+xe::TileCopy tile_of(const BlockOp& block, const Placement& placement, const Box& box) {
+  const View& view = placement.view;
   const std::size_t rank = view.sizes.size();
   if (rank > kMaxRank) not_modelled(fmt::format("a descriptor's source may have at most {} dimensions", kMaxRank));
   if (view.strides.back() != 1) {
@@ -81,9 +133,8 @@ xe::TileCopy tile_of(const BlockOp& block, const View& view, const Box& box) {
         fmt::format("the innermost stride is {} elements; a surface's rows are contiguous", view.strides.back()),
         "describe the memory as it lies, and load it with transpose");
   }
-  xe::TileCopy tile{message_of(block.op, block.transfer), view.address(), static_cast<int>(rank)};
-  Indices start = view.position;
-  add_offsets(start, box.start);
+  xe::TileCopy tile{block.message, view.address(), static_cast<int>(rank)};
+  const Indices start = placement.at(box.start);
   for (std::size_t inner = 0; inner < rank; ++inner) {
     tile.dims[inner] = view.sizes[rank - 1 - inner];
     tile.coordinates[inner] = start[rank - 1 - inner];
@@ -94,6 +145,7 @@ xe::TileCopy tile_of(const BlockOp& block, const View& view, const Box& box) {
   tile.slice.width = box.sizes.back();
   tile.slice.height = box.sizes[block.rank - 2];
   tile.realigns_base = false;
+  tile.registers = {0, &block.no_bytes};
   return tile;
 }
 
@@ -111,9 +163,9 @@ void for_each_run(const BlockOp& block, const xe::BlockShape& part, const Box& b
   }
 }
 
-Task move_tile(Thread& thread, const BlockOp& block, const View& view, ByteBlock& bytes, Cycles& ready) {
-  for (const Box& box : share_of(thread, block.op, block.descriptor.shape, block.transfer == xe::Transfer::kStore)) {
-    xe::Instruction instruction = tile_of(block, view, box);
+Task move_tile(Thread& thread, const BlockOp& block, Placement placement, ByteBlock& bytes, Cycles& ready) {
+  for (const Box& box : block.share(thread)) {
+    xe::Instruction instruction = tile_of(block, placement, box);
     auto& tile = std::get<xe::TileCopy>(instruction);
     const bool whole = std::ranges::equal(box.sizes, block.descriptor.shape);
     const bool copies = !whole && thread.kernel.tracks_bytes && tile.slice.height % xe::packed_rows(tile.slice) == 0;
@@ -133,18 +185,18 @@ Task move_tile(Thread& thread, const BlockOp& block, const View& view, ByteBlock
 }
 
 // A 1D block message has no bounds and moves whole words, so an edge or an odd size takes masked gathers instead.
-Task move_masked(Thread& thread, const BlockOp& block, const View& view, const Box& box, ByteBlock& bytes,
+Task move_masked(Thread& thread, const BlockOp& block, const Placement& placement, const Box& box, ByteBlock& bytes,
                  Cycles& ready) {
+  const View& view = placement.view;
   const Bytes element = block.slice.element_bytes;
-  Scatter job{message_of(block.op, block.transfer),
+  Scatter job{block.message,
               1,
               {view.space, block.transfer == xe::Transfer::kStore ? AccessKind::kWrite : AccessKind::kRead, element}};
   ElementList& list = job.elements.lists.emplace_back(ElementList{{}, ByteBlock(box.sizes.front() * element)});
   if (block.transfer == xe::Transfer::kStore)
     list.bytes.copy_from(0, bytes, box.start.front() * element, list.bytes.size());
   for (std::int64_t index = 0; index < box.sizes.front(); ++index) {
-    Indices place = view.position;
-    add_offsets(place, {box.start.front() + index});
+    const Indices place = placement.at({box.start.front() + index});
     list.addresses.push_back(view.contains(place) ? view.address_of(place) : ElementList::kSkipped);
   }
   co_await scatter(thread, block.op, job);
@@ -153,32 +205,20 @@ Task move_masked(Thread& thread, const BlockOp& block, const View& view, const B
     bytes.copy_from(box.start.front() * element, list.bytes, 0, list.bytes.size());
 }
 
-bool inside(const View& view, const Indices& start, Indices sizes) {
-  Indices first = view.position;
-  add_offsets(first, start);
-  Indices last = first;
-  for (std::int64_t& size : sizes) --size;
-  add_offsets(last, sizes);
-  return view.contains(first) && view.contains(last);
-}
-
-Task move_row(Thread& thread, const BlockOp& block, const View& view, ByteBlock& bytes, Cycles& ready) {
+Task move_row(Thread& thread, const BlockOp& block, Placement placement, ByteBlock& bytes, Cycles& ready) {
   constexpr Bytes kWord = 4;
+  const View& view = placement.view;
   const Bytes element = block.slice.element_bytes;
-  const Integers shape{block.slice.width * block.slice.count};
-  for (const Box& box : share_of(thread, block.op, shape, block.transfer == xe::Transfer::kStore)) {
-    Indices start = view.position;
-    add_offsets(start, box.start);
-    const std::int64_t address = view.address_of(start);
+  for (const Box& box : block.share(thread)) {
+    const std::int64_t address = view.address_of(placement.at(box.start));
     const Bytes size = box.sizes.front() * element;
-    if (!inside(view, box.start, box.sizes) || view.strides.back() != 1 || (address | size) % kWord != 0) {
-      co_await move_masked(thread, block, view, box, bytes, ready);
+    if (!placement.holds(box.start, box.sizes) || view.strides.back() != 1 || (address | size) % kWord != 0) {
+      co_await move_masked(thread, block, placement, box, bytes, ready);
       continue;
     }
     for (Bytes done = 0; done < size;) {
       const auto words = std::min<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>((size - done) / kWord)), 64);
-      xe::LinearMessage message{message_of(block.op, block.transfer), view.space, advance(address, done, 1), kWord,
-                                words};
+      xe::LinearMessage message{block.message, view.space, advance(address, done, 1), kWord, words};
       message.registers = {box.start.front() * element + done, &bytes};
       const xe::Instruction instruction = message;
       co_await thread.issue(block.op, op::Intel{&instruction});
@@ -188,20 +228,9 @@ Task move_row(Thread& thread, const BlockOp& block, const View& view, ByteBlock&
   }
 }
 
-Task move(Thread& thread, const BlockOp& block, int number, ByteBlock& bytes, Cycles& ready) {
-  const Lane lane = thread.lane(block.op, number);
-  View view = lane.view(block.operand);
-  add_offsets(view.position, lane.mixed("const_offsets", block.op.operands_from(block.operand + 1)));
-  Indices sizes = indices_of(block.descriptor.shape);
-  sizes.back() *= block.slice.count;
-  if (!inside(view, {}, sizes) && !block.checks_bounds()) {
-    throw Fault(rules::kOutOfBounds,
-                "the tile reaches outside its memref, and its descriptor has boundary_check = false",
-                "keep the tile inside, or check bounds");
-  }
-  Task task =
-      block.rank == 1 ? move_row(thread, block, view, bytes, ready) : move_tile(thread, block, view, bytes, ready);
-  co_await task;
+Task move(Thread& thread, const BlockOp& block, int lane, ByteBlock& bytes, Cycles& ready) {
+  return (block.rank == 1 ? move_row : move_tile)(thread, block, placement_of(block, thread.lane(block.op, lane)),
+                                                  bytes, ready);
 }
 
 // Calls copy(lane, offset in its vector, offset in the tile) for each element, by the hardware's lane view.
@@ -260,28 +289,42 @@ Task move_by_lane(Thread& thread, const BlockOp& block) {
 }
 
 // An op on whole tiles runs once for the subgroup, or once for each lane if their operands differ.
-Task move_block(Thread& thread, const Op& op) {
-  const BlockOp block(op);
-  if (is_lane_level(op)) {
-    co_await move_by_lane(thread, block);
-    co_return;
-  }
+Task move_whole(Thread& thread, const BlockOp& block) {
+  const Op& op = block.op;
   const LaneMask lanes = thread.distinct_lanes(op);
-  const bool skips_bytes = block.rank > 1 && !thread.kernel.tracks_bytes;
   boost::container::small_vector<Value, 1> loaded;
   for (LaneMask left = lanes; left != 0; left &= left - 1) {
     const int lane = std::countr_zero(left);
-    ByteBlock bytes;
-    if (!skips_bytes)
-      bytes =
-          block.transfer == xe::Transfer::kStore ? *thread.lane(op, lane)[0].elements : unknown_block(block.bytes());
+    ByteBlock bytes =
+        block.transfer == xe::Transfer::kStore ? *thread.lane(op, lane)[0].elements : unknown_block(block.bytes());
     Cycles ready = 0;
     co_await move(thread, block, lane, bytes, ready);
-    if (block.transfer != xe::Transfer::kLoad) continue;
-    loaded.emplace_back(skips_bytes ? unknown_value(op.result_type()) : value_of(std::move(bytes))).ready = ready;
+    if (block.transfer == xe::Transfer::kLoad) loaded.push_back(value_of(std::move(bytes), ready));
   }
   auto next = loaded.begin();
   if (block.transfer == xe::Transfer::kLoad) thread.define(op.results.front(), lanes, [&](int) { return *next++; });
+}
+
+// The usual case: one tile, whose bytes nothing can see.
+Task time_tile(Thread& thread, const BlockOp& block) {
+  const Op& op = block.op;
+  const auto instruction_for = [&](const Box& box) -> xe::Instruction {
+    return tile_of(block, placement_of(block, thread.first_lane(op)), box);
+  };
+  Cycles ready = 0;
+  for (const Box& box : block.share(thread)) {
+    const xe::Instruction instruction = instruction_for(box);
+    co_await thread.issue(op, op::Intel{&instruction});
+    ready = std::max(ready, thread.result().ready);
+  }
+  if (block.transfer == xe::Transfer::kLoad) thread.define(op.results.front(), unknown_value(op.result_type(), ready));
+}
+
+Task move_block(Thread& thread, const Op& op) {
+  const auto& block = op.plan<BlockOp>();
+  if (block.lane_level) return move_by_lane(thread, block);
+  const bool only_time = block.rank > 1 && !thread.kernel.tracks_bytes && thread.uniform(op.operands);
+  return only_time ? time_tile(thread, block) : move_whole(thread, block);
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ void add_lane(const Lane& lane, const ScatterOp& form, Scatter& job) {
 
 Task move_scattered(Thread& thread, const Op& op) {
   constexpr std::array kKinds{AccessKind::kRead, AccessKind::kWrite, AccessKind::kRead, AccessKind::kReduce};
-  const ScatterOp form(op);
+  const auto& form = op.plan<ScatterOp>();
   Scatter job{
       message_of(op, form.transfer),
       1,
@@ -172,16 +172,23 @@ Task issue_xe(Thread& thread, const Op& op, xe::Instruction instruction) {
 }
 
 // A vector of rank 1 is one lane's column of the result.
+struct MultiplyOp {
+  explicit MultiplyOp(const Op& op) : shared(!parameter(op.attribute("layout_cd").text, "sg_layout").empty()) {
+    const Integers& sum = op.result_type().shape;
+    shape.m = sum.front();
+    if (sum.size() > 1) shape = {shape.m, sum.back(), ceil_div(bytes_of(*op.operands.front().type), shape.m)};
+  }
+
+  bool shared;  // among the subgroups
+  xe::Multiply shape;
+};
+
 Task multiply(Thread& thread, const Op& op) {
-  const Type& sum = op.result_type();
-  const Bytes left_bytes = bytes_of(*op.operands.front().type);
-  xe::Multiply shape{sum.shape.front(), xe::kSubgroupLanes, 32};
-  if (sum.shape.size() > 1) shape = {sum.shape.front(), sum.shape.back(), ceil_div(left_bytes, sum.shape.front())};
-  if (!parameter(op.attribute("layout_cd").text, "sg_layout").empty())
-    shape.m = ceil_div(shape.m, std::ssize(thread.kernel.warps));
+  auto [shared, shape] = op.plan<MultiplyOp>();
+  if (shared) shape.m = ceil_div(shape.m, std::ssize(thread.kernel.warps));
   const xe::Instruction instruction = shape;
   co_await thread.issue(op, op::Intel{&instruction});
-  thread.define(op.results.front(), Value{.ready = thread.result().ready, .elements = unknown_value(sum).elements});
+  thread.define(op.results.front(), unknown_value(op.result_type(), thread.result().ready));
 }
 
 Task fence(Thread& thread, const Op& op) {

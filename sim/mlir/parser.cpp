@@ -3,73 +3,22 @@
 #include <algorithm>
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <utility>
+
+#include "sim/mlir/module_text.h"
 
 namespace tmasim::mlir {
 namespace {
 
-constexpr int kDeepestNesting = 256;  // MLIR's parser recurses
-
 ParseFunction& plug_in() {
   static void* const library = dlopen("libtmasim_mlir.so", RTLD_LAZY | RTLD_LOCAL);
+  static const std::string failure = library == nullptr ? dlerror() : "";
   if (library == nullptr) {
-    throw InputError(
-        "this build cannot read MLIR, because its plug-in libtmasim_mlir.so cannot be loaded; install MLIR 22 (on "
-        "Debian, "
-        "libmlir-22-dev and llvm-22-dev) and build with -DTMASIM_MLIR=ON");
+    throw InputError(fmt::format(
+        "this build cannot read MLIR, because its plug-in cannot be loaded ({}); install MLIR 22 (on Debian, "
+        "libmlir-22-dev and llvm-22-dev) and build with -DTMASIM_MLIR=ON",
+        failure));
   }
   return *reinterpret_cast<ParseFunction*>(dlsym(library, kParseSymbol));
-}
-
-void blank(std::string& text, std::size_t begin, std::size_t end) {
-  std::replace_if(
-      text.begin() + begin, text.begin() + end, [](char letter) { return letter != '\n'; }, ' ');
-}
-
-// The end of the string or comment that starts at `at`, or else the next character.
-std::size_t skip_token(const std::string& text, std::size_t at) {
-  if (text.compare(at, 2, "//") == 0) return std::min(text.find('\n', at), text.size());
-  if (text[at] != '"') return at + 1;
-  for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) at += text[at] == '\\' ? 1 : 0;
-  return std::min(at + 1, text.size());
-}
-
-// Where a location's text starts, if one opens at `at`: at `loc`, or at the alias that it defines.
-std::optional<std::size_t> location_start(const std::string& text, std::size_t at) {
-  if (at < 4 || text.compare(at - 4, 5, " loc(") != 0) return std::nullopt;
-  if (at < 5 || text[at - 5] != '=') return at - 3;
-  const std::size_t line = text.rfind('\n', at) + 1;
-  return text[line] == '#' ? std::optional(line) : std::nullopt;
-}
-
-// An op that states its own location hides its place in the file, so those statements are blanked.
-std::string without_locations(std::string text, const SourceFile& file) {
-  int depth = 0;
-  int outside = 0;  // the depth around the location being skipped
-  std::optional<std::size_t> location;
-  for (std::size_t at = 0; at < text.size(); at = skip_token(text, at)) {
-    if (text[at] == '(' && !location) {
-      location = location_start(text, at);
-      outside = depth;
-    }
-    if (std::string_view("([{").find(text[at]) != std::string_view::npos && ++depth > kDeepestNesting) {
-      throw InputError(file.place_of(at), fmt::format("brackets nest more than {} deep", kDeepestNesting));
-    }
-    if (std::string_view(")]}").find(text[at]) != std::string_view::npos && --depth == outside && location) {
-      blank(text, *std::exchange(location, std::nullopt), at + 1);
-    }
-  }
-  return text;
-}
-
-// Each keeps its line numbers.
-std::vector<std::string> split_modules(const SourceFile& file) {
-  std::vector<std::string> parts(1);
-  for (int line = 1; line <= file.line_count(); ++line) {
-    if (file.line(line).starts_with("// -----")) parts.emplace_back(line - 1, '\n');
-    (parts.back() += file.line(line)) += '\n';
-  }
-  return parts;
 }
 
 [[noreturn]] void refuse(const SourceFile& file, const Diagnostic& error) {
@@ -85,7 +34,7 @@ std::vector<std::string> split_modules(const SourceFile& file) {
 std::vector<Op*> functions_of(Module& module) {
   std::vector<Op*> functions;
   walk(module.top, [&](Op& op) {
-    if (is_function(op) && !op.regions.front().ops.empty()) functions.push_back(&op);
+    if (op.is_function() && !op.regions.front().ops.empty()) functions.push_back(&op);
   });
   return functions;
 }
@@ -118,20 +67,20 @@ std::map<const Op*, Location> stated_locations(const Module& placed, const std::
 
 }  // namespace
 
-bool is_function(const Op& op) { return op.name == "func.func" || op.name == "gpu.func"; }
-
 const std::string& symbol_name(const Op& op) { return op.attribute("sym_name").text; }
 
 ParsedFile parse_file(const SourceFile& file, std::string_view entry) {
   if (file.text().starts_with("ML\xefR"))
     throw InputError({file.name()}, "this is MLIR bytecode; print it as text with mlir-opt");
   if (entry.starts_with('@')) entry.remove_prefix(1);
+  check_recursion(file);
   ParsedFile chosen;
   std::vector<std::string> functions;
   std::optional<Diagnostic> error;
-  for (const std::string& text : split_modules(file)) {
+  for (const LineRange lines : split_modules(file)) {
+    const std::string text = module_text(file, lines);
     auto module = std::make_unique<Module>();
-    const std::string plain = without_locations(text, file);
+    const std::string plain = without_locations(text);
     plug_in()(plain, *module);
     if (!error) error = module->error;
     const std::vector<Op*> found = functions_of(*module);

@@ -17,7 +17,6 @@ struct ParsedFile {
 // A file may hold several modules between `// -----` lines, as MLIR's own tests do. Throws InputError.
 ParsedFile parse_file(const SourceFile& file, std::string_view entry);
 
-bool is_function(const Op& op);
 const std::string& symbol_name(const Op& op);
 
 // Calls visit(op) for every op inside `parent`, outermost first.

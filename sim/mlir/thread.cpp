@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/mlir/host.h"
+#include "sim/mlir/op_table.h"
 
 namespace tmasim::mlir {
 
@@ -21,17 +21,16 @@ void Slot::merge(const Slot& source, LaneMask mask, LaneMask active) {
   }
   lanes.resize(kLanes, uniform);
   for_each_bit(mask, [&](int lane) { lanes[lane] = source.at(lane); });
+  collapse(active);
 }
 
-const View& Lane::view(ValueRef operand) const {
-  if (!(*this)[operand].view) thread.refuse_unknown();
-  return *(*this)[operand].view;
-}
-
-std::int64_t Lane::integer(ValueRef operand) const {
-  const Element element = get_element((*this)[operand], operand.type->element, 0);
-  if (!element) thread.refuse_unknown();
-  return *element;
+void Slot::collapse(LaneMask mask) {
+  const Value& first = lanes[std::countr_zero(mask)];
+  for (; mask != 0; mask &= mask - 1) {
+    if (lanes[std::countr_zero(mask)] != first) return;
+  }
+  uniform = first;
+  lanes.clear();
 }
 
 Indices Lane::integers(ValueRefs operands) const {
@@ -46,8 +45,8 @@ Indices Lane::integers(ValueRefs operands) const {
   return values;
 }
 
-Indices Lane::mixed(std::string_view attribute, ValueRefs operands) const {
-  Indices values = indices_of(op.attribute(attribute).integers);
+Indices Lane::mixed(const Integers& list, ValueRefs operands) const {
+  Indices values = indices_of(list);
   auto next = operands.begin();
   for (std::int64_t& value : values) {
     if (value == kDynamic && next != operands.end()) value = integer(*next++);
@@ -56,14 +55,14 @@ Indices Lane::mixed(std::string_view attribute, ValueRefs operands) const {
 }
 
 Thread::Thread(const MlirKernel& of, const WarpPlace& at)
-    : kernel(of), place(at), frame(of.captured), mask(of.lanes_of(at.warp)), body_(run(*of.body, of.first_op)) {
-  body_.start(runner_);
+    : kernel(of), place(at), frame(of.captured), mask(of.lanes_of(at.warp)) {
+  start(run(*of.body, of.first_op));
   operation_.site = of.launch_site;
   of.bind_launch_arguments(*this);
 }
 
-Thread::Thread(const MlirKernel& of, Host& on, const Block& body, Frame initial)
-    : kernel(of), host(&on), frame(std::move(initial)), body_(run(body)) {
+void Thread::start(Task body) {
+  body_ = std::move(body);
   body_.start(runner_);
 }
 
@@ -118,13 +117,16 @@ void Thread::refuse_unknown() const {
   not_modelled("this op is steered by an unknown value, such as the result of a matrix multiply");
 }
 
-void Thread::collapse(Slot& slot, LaneMask lanes) {
-  const Value& first = slot.lanes[std::countr_zero(lanes)];
-  bool agree = true;
-  for_each_bit(lanes, [&](int number) { agree = agree && slot.lanes[number] == first; });
-  if (!agree) return;
-  slot.uniform = first;
-  slot.lanes.clear();
+void Thread::assign(ValueRefs to, ValueRefs from, LaneMask lanes, LaneMask active) {
+  if (lanes == 0) return;
+  // A loop may yield its own arguments in another order.
+  const auto overwritten = [&](ValueRef value) { return std::ranges::count(to, value.slot, &ValueRef::slot) > 0; };
+  std::vector<Slot> saved;
+  if (std::ranges::any_of(from, overwritten)) {
+    for (const ValueRef value : from) saved.push_back((*this)[value]);
+  }
+  for (std::size_t index = 0; index < to.size(); ++index)
+    (*this)[to[index]].merge(saved.empty() ? (*this)[from[index]] : saved[index], lanes, active);
 }
 
 void Thread::evaluate(const Op& op) {
@@ -148,16 +150,17 @@ void Thread::evaluate(const Op& op) {
   steps_ += elements / kLanes;
 }
 
-Task Thread::run(const Block& block, std::size_t first) {
-  for (std::size_t index = first; index < block.ops.size(); ++index) {
-    const Op& op = block.ops[index];
+Task Thread::run(const Region& region, std::size_t first) {
+  return region.blocks.empty() ? run(std::span(region.ops).subspan(first)) : run_blocks(*this, region, first);
+}
+
+Task Thread::run(std::span<const Op> ops) {
+  for (const Op& op : ops) {
     operation_.site = op.site;  // for a fault
     operation_.loops = loops;
     ++steps_;
-    if (host != nullptr && host->hands_over(*this, block, index)) {
-      co_await issue(op, op::Exit{});
-      co_return;
-    }
+    if (host != nullptr && op.semantics->on_device)
+      not_modelled(op.name + " is outside the launch, where only host code can run");
     if (op.semantics->execute != nullptr) {
       co_await op.semantics->execute(*this, op);
     } else if (op.semantics->evaluate) {
@@ -169,7 +172,7 @@ Task Thread::run(const Block& block, std::size_t first) {
 Task Thread::call(const Op& function, std::vector<Slot> arguments, ValueRefs results) {
   constexpr int kDeepestCall = 1000;
   if (++call_depth_ > kDeepestCall) not_modelled(fmt::format("calls nest more than {} deep", kDeepestCall));
-  const Block& body = function.regions.front();
+  const Region& body = function.regions.front();
   Frame other = std::exchange(frame, Frame(function.slots));
   for (std::size_t index = 0; index < arguments.size(); ++index)
     frame[body.arguments[index].slot] = std::move(arguments[index]);

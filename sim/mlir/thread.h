@@ -21,6 +21,8 @@ struct Slot {
   [[nodiscard]] const Value& at(int lane) const { return lanes.empty() ? uniform : lanes[lane]; }
   // Takes the lanes of `mask` from `source`, and keeps the others of `active`.
   void merge(const Slot& source, LaneMask mask, LaneMask active);
+  // Makes it uniform if the lanes of `mask` agree.
+  void collapse(LaneMask mask);
 };
 using Frame = std::vector<Slot>;
 
@@ -42,7 +44,10 @@ struct Lane {
   [[nodiscard]] std::int64_t integer(std::size_t operand) const { return integer(op.operands[operand]); }
   [[nodiscard]] Indices integers(ValueRefs operands) const;
   // The attribute's list, with the operands in its dynamic places.
-  [[nodiscard]] Indices mixed(std::string_view attribute, ValueRefs operands) const;
+  [[nodiscard]] Indices mixed(const Integers& list, ValueRefs operands) const;
+  [[nodiscard]] Indices mixed(std::string_view attribute, ValueRefs operands) const {
+    return mixed(op.attribute(attribute).integers, operands);
+  }
 };
 
 // An op either computes its results lane by lane, or runs as a task.
@@ -58,14 +63,16 @@ class Thread final : public Warp {
  public:
   // Runs the kernel's body.
   Thread(const MlirKernel& of, const WarpPlace& at);
-  // Runs host code, which has one lane and takes no time.
-  Thread(const MlirKernel& of, Host& on, const Block& body, Frame frame);
+  // For host code, which has one lane and takes no time. It runs what start() is given.
+  Thread(const MlirKernel& of, Host& on, Frame initial) : kernel(of), host(&on), frame(std::move(initial)) {}
+  void start(Task body);
 
   Operation& next(Cycles now) override;
   [[nodiscard]] const Operation& current() const override { return operation_; }
 
-  // Runs the block's ops under the current mask.
-  Task run(const Block& block, std::size_t first = 0);
+  // Both run under the current mask.
+  Task run(std::span<const Op> ops);
+  Task run(const Region& region, std::size_t first = 0);
   Task call(const Op& function, std::vector<Slot> arguments, ValueRefs results);
 
   // Awaiting this hands the action to the machine, once the op's operands are ready.
@@ -74,6 +81,8 @@ class Thread final : public Warp {
   [[nodiscard]] const Operation::Result& result() const { return operation_.result; }
   // Counts a loop's turn. It is true now and then, for the loop to pause so that the step budget can end it.
   bool turn();
+  // Later operations wait for these values.
+  void steer(ValueRefs conditions) { steered_at = std::max(steered_at, ready(conditions)); }
 
   Slot& operator[](ValueRef value) { return frame[value.slot]; }
   [[nodiscard]] Lane lane(const Op& op, int number) const { return {*this, op, number}; }
@@ -96,9 +105,13 @@ class Thread final : public Warp {
     }
     slot.lanes.resize(kLanes);
     for_each_bit(lanes, [&](int number) { slot.lanes[number] = value_in(number); });
-    collapse(slot, lanes);
+    slot.collapse(lanes);
   }
-  void define(ValueRef result, Value value) { frame[result.slot] = {std::move(value)}; }
+  void define(ValueRef result, Value value) {
+    define(result, 1, [&](int) { return std::move(value); });
+  }
+  // Passes values in `lanes`, all at once, and keeps those of the other lanes of `active`.
+  void assign(ValueRefs to, ValueRefs from, LaneMask lanes, LaneMask active);
 
   [[noreturn]] void refuse_unknown() const;
 
@@ -112,7 +125,6 @@ class Thread final : public Warp {
   Cycles steered_at = 0;  // when the conditions of the branches taken were ready
 
  private:
-  static void collapse(Slot& slot, LaneMask lanes);
   void evaluate(const Op& op);
 
   Task::Runner runner_;
@@ -123,6 +135,19 @@ class Thread final : public Warp {
 };
 
 inline const Value& Lane::operator[](ValueRef operand) const { return thread.frame[operand.slot].at(lane); }
+
+inline const View& Lane::view(ValueRef operand) const {
+  const Value& value = (*this)[operand];
+  if (!value.view) thread.refuse_unknown();
+  return *value.view;
+}
+
+inline std::int64_t Lane::integer(ValueRef operand) const {
+  const Value& value = (*this)[operand];
+  const Element element = value.elements ? get_element(value, operand.type->element, 0) : value.scalar;
+  if (!element) thread.refuse_unknown();
+  return *element;
+}
 
 // The lanes of a mask, for loops that await.
 boost::container::small_vector<int, kLanes> lanes_in(LaneMask mask);

@@ -48,14 +48,14 @@ ByteBlock unknown_block(Bytes size) {
 }
 
 // Most loaded values are unknown, so those of one size share their bytes.
-Value unknown_value(const Type& type) {
-  constexpr Bytes kLargestShared = 16 * kKiB;
-  thread_local std::unordered_map<Bytes, Value> by_size;
-  if (type.kind != Type::Kind::kVector) return {std::nullopt};
-  if (bytes_of(type) > kLargestShared) return value_of(unknown_block(bytes_of(type)));
-  Value& shared = by_size[bytes_of(type)];
-  if (!shared.elements) shared = value_of(unknown_block(bytes_of(type)));
-  return shared;
+Value unknown_value(const Type& type, Cycles ready) {
+  constexpr Bytes kLargestShared = 256 * kKiB;
+  thread_local std::unordered_map<Bytes, std::shared_ptr<const ByteBlock>> by_size;
+  if (type.kind != Type::Kind::kVector) return {std::nullopt, ready};
+  if (bytes_of(type) > kLargestShared) return value_of(unknown_block(bytes_of(type)), ready);
+  auto& shared = by_size[bytes_of(type)];
+  if (!shared) shared = std::make_shared<const ByteBlock>(unknown_block(bytes_of(type)));
+  return {.ready = ready, .elements = shared};
 }
 
 ByteBlock block_of(const Value& value, const Type& type) {

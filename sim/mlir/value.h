@@ -69,7 +69,7 @@ inline Element get_element(const Value& value, Scalar scalar, std::int64_t index
 
 inline Bytes bytes_of(const Type& type) { return type.elements * type.element.bytes(); }
 ByteBlock unknown_block(Bytes size);
-Value unknown_value(const Type& type);
+Value unknown_value(const Type& type, Cycles ready = 0);
 // Of a scalar or a vector.
 ByteBlock block_of(const Value& value, const Type& type);
 Value value_of(ByteBlock block, const Type& type, Cycles ready);
@@ -93,6 +93,11 @@ Element from_real(Scalar scalar, double value);
 
 // Row-major.
 Indices unflatten(std::int64_t index, std::span<const std::int64_t> shape);
+// Moves on to the next element, and after the last to the first.
+inline void next_index(Indices& indices, std::span<const std::int64_t> shape) {
+  for (std::size_t dimension = indices.size(); dimension-- > 0 && ++indices[dimension] == shape[dimension];)
+    indices[dimension] = 0;
+}
 std::int64_t flatten(const Indices& indices, std::span<const std::int64_t> shape);
 inline std::span<const std::int64_t> span_of(const Indices& indices) { return {indices.data(), indices.size()}; }
 

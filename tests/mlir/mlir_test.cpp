@@ -32,7 +32,7 @@ RunRequest file_request(const std::string& name, std::string entry, std::string 
 // A function of tests/mlir/DIALECT.mlir, whose first argument counts up from 0.
 RunRequest request(const std::string& dialect, std::string entry, Settings arguments = {}) {
   const std::map<std::string, std::string> chips{
-      {"core", "h100"}, {"nvgpu", "h100"}, {"xegpu", "pvc"}, {"amx", "sapphire-rapids"}};
+      {"core", "h100"}, {"branches", "h100"}, {"nvgpu", "h100"}, {"xegpu", "pvc"}, {"amx", "sapphire-rapids"}};
   arguments.insert(arguments.begin(), {"0", "iota"});
   return file_request("tests/mlir/" + dialect + ".mlir", std::move(entry), chips.at(dialect), std::move(arguments));
 }
@@ -82,6 +82,20 @@ TEST(Files, ModulesBetweenDashesStandAloneAndKeepTheirLines) {
 
 TEST(Files, DeepNestingIsRefusedBeforeTheParserRecurses) {
   EXPECT_THAT(input_error(text_request("#a = " + std::string(100'000, '['))), HasSubstr("brackets nest"));
+  std::string tuples = "!a = ";
+  std::string sum = "#a = affine_map<(x) -> (x";
+  for (int count = 0; count < 100'000; ++count) {
+    tuples += "tuple<";
+    sum += " + x";
+  }
+  EXPECT_THAT(input_error(text_request(tuples)), HasSubstr("brackets nest"));
+  EXPECT_THAT(input_error(text_request(sum + ")>")), HasSubstr("more than 2048 operators"));
+}
+
+TEST(Files, ManyPartsAreRefusedQuickly) {
+  std::string parts;
+  for (int count = 0; count < 100'000; ++count) parts += "// -----\n";
+  EXPECT_THAT(input_error(text_request(parts)), HasSubstr("more than 4096 parts"));
 }
 
 TEST(Findings, CarryTheOpsPlaceItsOwnLocationAndItsLoops) {
@@ -118,6 +132,17 @@ TEST(Arguments, ANumpyFileGivesAShapeAndContents) {
   EXPECT_THAT(result(request("core", "sum", {{"0", path}}), 0, 1), ElementsAre(18));
 }
 
+TEST(Arguments, AnArrayOfNarrowerElementsIsNotPaddedWithZeros) {
+  const ScratchFolder folder;
+  const std::string path = folder.write("in.npy", npy_header(ElementType::kU16, 6) + std::string(6, '\1'));
+  EXPECT_THAT(input_error(request("core", "sum", {{"0", path}})), HasSubstr("narrower than 4 bytes"));
+}
+
+TEST(Arguments, AShapeMayBeAListButMayNotBeGivenTwice) {
+  EXPECT_THAT(result(request("xegpu", "dynamic", {{"0", "[4, 32], iota"}, {"2", "30"}}), 16, 1), ElementsAre(62));
+  EXPECT_THAT(input_error(request("core", "sum", {{"0", "4,32"}})), HasSubstr("write a shape as 128x64"));
+}
+
 TEST(Arguments, DescriptorsAndPointersGetTensorsOfTheirOwn) {
   EXPECT_THAT(result(request("xegpu", "described", {{"0", "16x64,iota"}}), 15, 2), ElementsAre(31, 80));
   EXPECT_THAT(rules_of(run(request("xegpu", "pointer", {{"0", "buffer(512)"}})).report), IsEmpty());
@@ -141,6 +166,27 @@ TEST(Control, LanesPartInBranchesLoopsAndCallsAndMeetAgain) {
   // Thread t sums 0..t-1 if it is even, and otherwise counts the steps of its Collatz sequence.
   EXPECT_THAT(result(request("core", "diverge"), 0, 8), ElementsAre(0, 0, 1, 7, 6, 5, 15, 16));
   EXPECT_THAT(result(request("core", "diverge"), 32, 2), ElementsAre(496, 26));
+}
+
+TEST(Control, BranchesBetweenBlocksGiveWhatTheStructuredOpsGive) {
+  EXPECT_EQ(result(request("branches", "diverge"), 0, 40), result(request("core", "diverge"), 0, 40));
+}
+
+TEST(Control, LanesThatLeaveALoopEarlyKeepItsValuesAndMeetAtTheBarrierAfterIt) {
+  // Thread t finds the least square that is at least t, and then takes its neighbour's.
+  EXPECT_THAT(result(request("branches", "squares"), 0, 6), ElementsAre(1, 0, 4, 4, 9, 4));
+  EXPECT_THAT(result(request("branches", "squares"), 48, 4), ElementsAre(49, 49, 64, 64));
+}
+
+TEST(Control, ASwitchPassesEachCaseItsOwnOperandsAndAFunctionMayReturnInSeveralPlaces) {
+  for (const auto& [flag, answer] : Settings{{"-1", "10"}, {"5", "30"}, {"6", "6"}})
+    EXPECT_THAT(result(request("branches", "choose", {{"2", flag}}), 0, 1), ElementsAre(std::stoi(answer)));
+}
+
+TEST(Control, AnEndlessBranchEndsAtTheStepBudget) {
+  RunRequest endless = request("branches", "endless");
+  endless.limits.max_steps = 100'000;
+  EXPECT_THAT(rules_of(run(endless).report), ElementsAre("step-budget"));
 }
 
 TEST(Values, MaskedElementsKeepTheirDefaultsAndTouchNoMemory) {

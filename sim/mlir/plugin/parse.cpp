@@ -1,6 +1,7 @@
 // The plug-in's entry point: parses and verifies a module with MLIR 22, and copies it into plain data.
 #include <mlir-c/Diagnostics.h>
 #include <mlir-c/RegisterEverything.h>
+#include <numeric>
 #include <utility>
 
 #include "sim/mlir/plugin/types.h"
@@ -56,35 +57,75 @@ class Translator {
       const MlirNamedAttribute named = mlirOperationGetAttribute(operation, index);
       op.attributes[to_string(mlirIdentifierStr(named.name))] = types_.convert(named.attribute);
     }
-    const bool function = op.name == "func.func" || op.name == "gpu.func";
-    auto outer = function ? std::exchange(slots_, {}) : decltype(slots_){};
-    for (std::intptr_t index = 0; index < mlirOperationGetNumRegions(operation); ++index) {
-      op.regions.push_back(convert(mlirRegionGetFirstBlock(mlirOperationGetRegion(operation, index))));
-    }
-    if (function) op.slots = static_cast<std::uint32_t>(std::exchange(slots_, std::move(outer)).size());
+    const Integers& segments = op.attribute("operandSegmentSizes").integers;
+    std::partial_sum(segments.begin(), segments.end(), std::back_inserter(op.segment_ends));
+    for (std::intptr_t index = 0; index < mlirOperationGetNumSuccessors(operation); ++index)
+      op.successors.push_back(block_numbers_.at(mlirOperationGetSuccessor(operation, index).ptr));
+    auto outer = op.is_function() ? std::exchange(slots_, {}) : Slots{};
+    for (std::intptr_t index = 0; index < mlirOperationGetNumRegions(operation); ++index)
+      op.regions.push_back(convert(mlirOperationGetRegion(operation, index)));
+    if (op.is_function()) op.slots = std::exchange(slots_, std::move(outer)).count;
     return op;
   }
 
  private:
+  struct Slots {
+    std::unordered_map<const void*, std::uint32_t> of_values;
+    std::uint32_t count = 0;
+  };
+
   ValueRef convert(MlirValue value) {
-    return {slots_.try_emplace(value.ptr, slots_.size()).first->second, types_.convert(mlirValueGetType(value))};
+    const auto [entry, fresh] = slots_.of_values.try_emplace(value.ptr, slots_.count);
+    if (fresh) ++slots_.count;
+    return {entry->second, types_.convert(mlirValueGetType(value))};
   }
 
-  Block convert(MlirBlock source) {
-    Block block;
-    if (mlirBlockIsNull(source)) return block;
-    for (std::intptr_t index = 0; index < mlirBlockGetNumArguments(source); ++index) {
+  void add_block(MlirBlock source, Region& region) {
+    Block block{.arguments = {}, .first_op = region.ops.size()};
+    for (std::intptr_t index = 0; index < mlirBlockGetNumArguments(source); ++index)
       block.arguments.push_back(convert(mlirBlockGetArgument(source, index)));
-    }
     for (auto next = mlirBlockGetFirstOperation(source); !mlirOperationIsNull(next);
          next = mlirOperationGetNextInBlock(next)) {
-      block.ops.push_back(convert(next));
+      region.ops.push_back(convert(next));
     }
-    return block;
+    block.end_op = region.ops.size();
+    region.blocks.push_back(std::move(block));
+  }
+
+  void add_exit(Region& region) {
+    Op exit;
+    for (const Block& block : region.blocks) {
+      Op& last = region.ops[block.end_op - 1];
+      if (!last.successors.empty()) continue;
+      exit = last;
+      last.successors = {static_cast<std::uint32_t>(region.blocks.size())};
+    }
+    for (ValueRef& result : exit.operands) result.slot = slots_.count++;
+    const std::size_t end = region.ops.size();
+    region.blocks.push_back({exit.operands, end, exit.name.empty() ? end : end + 1});
+    if (!exit.name.empty()) region.ops.push_back(std::move(exit));
+  }
+
+  Region convert(MlirRegion source) {
+    std::vector<MlirBlock> blocks;
+    for (auto next = mlirRegionGetFirstBlock(source); !mlirBlockIsNull(next); next = mlirBlockGetNextInRegion(next)) {
+      block_numbers_[next.ptr] = static_cast<std::uint32_t>(blocks.size());
+      blocks.push_back(next);
+    }
+    Region region;
+    for (const MlirBlock block : blocks) add_block(block, region);
+    if (!blocks.empty()) region.arguments = region.blocks.front().arguments;
+    if (blocks.size() > 1) {
+      add_exit(region);
+    } else {
+      region.blocks.clear();
+    }
+    return region;
   }
 
   TypeTable types_;
-  std::unordered_map<const void*, std::uint32_t> slots_;  // of the current function
+  Slots slots_;  // of the current function
+  std::unordered_map<const void*, std::uint32_t> block_numbers_;
 };
 
 }  // namespace
