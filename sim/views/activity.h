@@ -20,8 +20,12 @@ class Activity {
     end = std::max(end, start + 1);
     while (end >= bin_cycles * kBins) widen();
     if (sm >= by_sm.size()) by_sm.resize(sm + 1);
-    const double rate = amount / (end - start);
-    for (auto bin = static_cast<std::size_t>(start / bin_cycles); start < end; ++bin) {
+    auto bin = static_cast<std::size_t>(start / bin_cycles);
+    if (end <= static_cast<double>(bin + 1) * bin_cycles) {
+      by_sm[sm][bin] += amount;
+      return;
+    }
+    for (const double rate = amount / (end - start); start < end; ++bin) {
       const Cycles next = std::min(end, static_cast<double>(bin + 1) * bin_cycles);
       by_sm[sm][bin] += rate * (next - start);
       start = next;

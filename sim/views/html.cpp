@@ -1,5 +1,6 @@
 // The page is fixed text from assets/, with the run as one JSON value. Its scripts put the user's words only into text
 // nodes.
+#include <charconv>
 #include <cmath>
 #include <fmt/core.h>
 #include <utility>
@@ -16,7 +17,10 @@ constexpr auto kAssets = std::to_array<std::pair<std::string_view, std::string_v
 });
 constexpr std::size_t kMostLines = 4000;
 
-std::string number(double value) { return fmt::format("{:.4g}", value); }
+std::string number(double value) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::general, 4).ptr};
+}
 std::string whole(std::int64_t value) { return std::to_string(value); }
 
 Report with_costliest_lines(Report report) {
@@ -70,22 +74,46 @@ std::string activity_json(const Activity& activity) {
   return fmt::format(R"({{"binCycles":{},"rates":{}}})", activity.bin_cycles, json_array(activity.by_sm, rates));
 }
 
-std::string cta_json(std::int32_t cta, const CtaRecord& record, const Program& program) {
-  const auto span = [&](const Span& each, int kind) {
-    return fmt::format("[{},{},{},{},{},{},{}]", each.row, std::llround(each.start),
-                       std::llround(each.end) - std::llround(each.start), std::llround(each.waited),
-                       program.sources->sites[each.site].line, kind, each.bytes);
-  };
-  return fmt::format(
-      R"({{"cta":{},"sm":{},"start":{:.0f},"end":{:.0f},"copyRows":{},"steps":{},"copies":{},"phases":{}}})", cta,
-      record.sm, record.start, record.end, record.copy_rows,
-      json_array(record.steps, [&](const Span& step) { return span(step, static_cast<int>(step.reason)); }),
-      json_array(record.copies, [&](const Span& copy) { return span(copy, static_cast<int>(copy.direction)); }),
-      json_array(record.phases, [&](const Phase& phase) {
-        return fmt::format("[{:.0f},{}]", phase.time,
-                           json_string(program.kernel->describe_address(Space::kShared, phase.barrier)));
-      }));
+// A script element must hold no '<', so that nothing can end it or open a comment in it.
+std::string without_markup(std::string_view json) {
+  std::string text;
+  for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
+    text.append(json.substr(0, at)).append("\\u003c");
+    json.remove_prefix(at + 1);
+  }
+  return text.append(json);
 }
+
+class CtaWriter {
+ public:
+  explicit CtaWriter(const Program& program) : sites_(program.sources->sites), barriers_(*program.kernel) {}
+
+  void operator()(std::string& text, const std::pair<const std::int32_t, CtaRecord>& entry) {
+    const auto& [cta, record] = entry;
+    text += fmt::format(R"({{"cta":{},"sm":{},"start":{:.0f},"end":{:.0f},"copyRows":{},"steps":)", cta, record.sm,
+                        record.start, record.end, record.copy_rows);
+    append_array(text, record.steps, [&](std::string& into, const Span& step) { add(into, step, step.reason); });
+    text += R"(,"copies":)";
+    append_array(text, record.copies, [&](std::string& into, const Span& copy) { add(into, copy, copy.direction); });
+    text += R"(,"phases":)";
+    append_array(text, record.phases, [&](std::string& into, const Phase& phase) {
+      append_numbers(into, FMT_COMPILE("[{},"), std::llround(phase.time));
+      into.append(without_markup(barriers_.json_name(phase.barrier))) += ']';
+    });
+    text += '}';
+  }
+
+ private:
+  template <class Kind>
+  void add(std::string& text, const Span& span, Kind kind) const {
+    const std::int64_t start = std::llround(span.start);
+    append_numbers(text, FMT_COMPILE("[{},{},{},{},{},{},{}]"), span.row, start, std::llround(span.end) - start,
+                   std::llround(span.waited), sites_[span.site].line, static_cast<int>(kind), span.bytes);
+  }
+
+  const std::vector<Site>& sites_;
+  BarrierNames barriers_;
+};
 
 std::string banks_json(const Recording& recording, const SourceMap& sources) {
   return json_array(recording.banks, [&](const auto& entry) {
@@ -96,13 +124,13 @@ std::string banks_json(const Recording& recording, const SourceMap& sources) {
   });
 }
 
-std::string run_json(const RunResult& result, const Recording& recording) {
+void append_run(std::string& page, const RunResult& result, const Recording& recording) {
   const Program& program = result.program;
   const Report report = with_costliest_lines(result.report);
   const SourceFile& code = code_file(*program.sources, report);
-  return fmt::format(
+  page += without_markup(fmt::format(
       R"({{"report":{},"linesLeftOut":{},"files":{},"histograms":{},"warps":{},"stallReasons":{},"omissions":{},)"
-      R"("bytesMoved":{},"cyclesWaited":{},"ctas":{},"banks":{}}})",
+      R"("bytesMoved":{},"cyclesWaited":{},"banks":{},"ctas":)",
       render_json(report), result.report.lines.size() - report.lines.size(),
       json_array(program.sources->files,
                  [&](const SourceFile& file) { return file_json(file, report, &file == &code); }),
@@ -110,16 +138,9 @@ std::string run_json(const RunResult& result, const Recording& recording) {
       json_array(program.kernel->warps, [](const WarpRole& role) { return json_string(role.name); }),
       json_array(kStallReasonNames, json_string), json_string(recording.omissions()),
       activity_json(recording.bytes_moved), activity_json(recording.cycles_waited),
-      json_array(recording.ctas, [&](const auto& entry) { return cta_json(entry.first, entry.second, program); }),
-      banks_json(recording, *program.sources));
-}
-
-// Nothing can then end the script element, or open a comment in it.
-std::string without_markup(std::string_view json) {
-  std::string text;
-  text.reserve(json.size());
-  for (const char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
-  return text;
+      banks_json(recording, *program.sources)));
+  append_array(page, recording.ctas, CtaWriter(program));
+  page += '}';
 }
 
 }  // namespace
@@ -127,12 +148,16 @@ std::string without_markup(std::string_view json) {
 std::string render_html(const RunResult& result, const Recording& recording) {
   std::string page(
       std::ranges::find(kAssets, "page.html", &std::pair<std::string_view, std::string_view>::first)->second);
-  const auto insert = [&](std::string_view name, std::string_view text) {
+  for (const auto& [name, text] : kAssets) {
     const std::string marker = fmt::format("/*{}*/", name);
     if (const auto at = page.find(marker); at != std::string::npos) page.replace(at, marker.size(), text);
-  };
-  for (const auto& [name, text] : kAssets) insert(name, text);
-  insert("run", without_markup(run_json(result, recording)));
+  }
+  constexpr std::string_view kRun = "/*run*/";
+  const std::size_t at = page.find(kRun);
+  const std::string rest = page.substr(at + kRun.size());
+  page.resize(at);
+  append_run(page, result, recording);
+  page += rest;
   return page;
 }
 

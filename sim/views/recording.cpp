@@ -69,32 +69,33 @@ void Recording::thin_out() {
   bool drop = false;
   for (auto record = ctas.begin(); record != ctas.end(); drop = !drop) {
     if (drop) spans_ -= record->second.size();
+    if (const auto resident = residents_.find(record->first); drop && resident != residents_.end())
+      resident->second.record = nullptr;
     record = drop ? ctas.erase(record) : std::next(record);
   }
 }
 
 // The CTA's record, with one more span counted; null if it is not kept.
-CtaRecord* Recording::room_in(std::int32_t cta, Cycles until) {
+CtaRecord* Recording::room_in(const Resident& cta, Cycles until) {
   while (spans_ >= limits_.max_spans && ctas.size() > 1) thin_out();
-  const auto record = ctas.find(cta);
-  if (record == ctas.end()) return nullptr;
+  if (cta.record == nullptr) return nullptr;
   cut_short_ |= spans_ >= limits_.max_spans;
   if (cut_short_) return nullptr;
   ++spans_;
-  record->second.end = std::max(record->second.end, until);
-  return &record->second;
+  cta.record->end = std::max(cta.record->end, until);
+  return cta.record;
 }
 
 void Recording::cta_started(std::int32_t cta, std::int32_t sm, Cycles time) {
-  sm_of_[cta] = sm;
+  Resident& resident = residents_[cta] = {sm};
   if (!limits_.ctas.empty() && !limits_.ctas.contains(cta)) return;
   if (candidates_++ % stride_ != 0 || cut_short_) return;
-  ctas[cta] = {sm, time, time};
+  resident.record = &(ctas[cta] = {sm, time, time});
   ++spans_;
 }
 
 void Recording::cluster_ended(std::int32_t first_cta) {
-  for (std::int32_t rank = 0; rank < cluster_size_; ++rank) sm_of_.erase(first_cta + rank);
+  for (std::int32_t rank = 0; rank < cluster_size_; ++rank) residents_.erase(first_cta + rank);
 }
 
 void Recording::retired(const event::Retired& event) {
@@ -102,8 +103,9 @@ void Recording::retired(const event::Retired& event) {
   const Cycles start = event.start - event.operand_stall;
   const Cycles stall = std::max(event.stall, 0.0);
   const Cycles waited = stall + event.operand_stall;
-  if (waited >= 1) cycles_waited.add(sm_of_[event.origin.cta], start, start + waited, waited);
-  if (CtaRecord* record = room_in(event.origin.cta, event.end)) {
+  const Resident& cta = residents_[event.origin.cta];
+  if (waited >= 1) cycles_waited.add(cta.sm, start, start + waited, waited);
+  if (CtaRecord* record = room_in(cta, event.end)) {
     const StallReason reason = event.operand_stall > stall ? StallReason::kLoadResult : event.reason;
     record->steps.push_back({start, event.end, static_cast<float>(waited), event.origin.site, 0, event.origin.warp,
                              waited >= 1 ? reason : StallReason::kNone});
@@ -111,9 +113,10 @@ void Recording::retired(const event::Retired& event) {
 }
 
 void Recording::copy_finished(const event::CopyFinished& copy) {
+  const Resident& cta = residents_[copy.origin.cta];
   if (copy.direction != Direction::kPrefetch)
-    bytes_moved.add(sm_of_[copy.origin.cta], copy.started, copy.finished, static_cast<double>(copy.bytes));
-  if (CtaRecord* record = room_in(copy.origin.cta, copy.finished)) {
+    bytes_moved.add(cta.sm, copy.started, copy.finished, static_cast<double>(copy.bytes));
+  if (CtaRecord* record = room_in(cta, copy.finished)) {
     record->copies.push_back({copy.issued, copy.finished, static_cast<float>(copy.started - copy.issued),
                               copy.origin.site, copy.bytes, 0, StallReason::kNone, copy.direction});
   }
@@ -121,7 +124,8 @@ void Recording::copy_finished(const event::CopyFinished& copy) {
 
 void Recording::phase_completed(const event::PhaseCompleted& phase) {
   const auto owner = static_cast<std::int32_t>(phase.cta - phase.cta % cluster_size_ + phase.barrier.rank);
-  if (CtaRecord* record = room_in(owner, phase.time)) record->phases.push_back({phase.time, phase.barrier.offset});
+  if (CtaRecord* record = room_in(residents_[owner], phase.time))
+    record->phases.push_back({phase.time, phase.barrier.offset});
 }
 
 void Recording::shared_accessed(const event::SharedAccess& event) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "sim/run.h"
 #include "sim/views/activity.h"
@@ -69,8 +70,13 @@ class Recording final : public Observer {
   Activity cycles_waited;
 
  private:
+  struct Resident {
+    std::int32_t sm = 0;
+    CtaRecord* record = nullptr;  // if it is kept
+  };
+
   void start(const Program& program, const Config& config);
-  CtaRecord* room_in(std::int32_t cta, Cycles until);
+  CtaRecord* room_in(const Resident& cta, Cycles until);
   void thin_out();
 
   void cta_started(std::int32_t cta, std::int32_t sm, Cycles time) override;
@@ -82,9 +88,9 @@ class Recording final : public Observer {
 
   RecordingLimits limits_;
   std::int64_t cluster_size_ = 1;
-  std::map<std::int32_t, std::int32_t> sm_of_;  // for the resident CTAs
-  std::int64_t candidates_ = 0;                 // CTAs that would be recorded if there were room
-  std::int64_t stride_ = 1;                     // every such one of them is
+  std::unordered_map<std::int32_t, Resident> residents_;
+  std::int64_t candidates_ = 0;  // CTAs that would be recorded if there were room
+  std::int64_t stride_ = 1;      // every such one of them is
   std::int64_t spans_ = 0;
   bool cut_short_ = false;
 };

@@ -14,27 +14,43 @@ class TimelineWriter {
       : sources_(*result.program.sources), kernel_(*result.program.kernel), report_(result.report) {}
 
   std::string write(const Recording& recording) && {
+    constexpr std::size_t kUsualEventBytes = 256;  // pages that stay unused cost nothing, and growing would copy
+    std::size_t events = 0;
+    for (const auto& [cta, record] : recording.ctas) events += record.size();
+    text_.reserve(events * kUsualEventBytes);
+    text_ += fmt::format(R"({{"displayTimeUnit": "ns", "otherData": {{"input": {}, "machine": {}, "clock_mhz": {}, )"
+                         R"("omissions": {}}}, "traceEvents": [)",
+                         json_string(report_.input), json_string(report_.machine), report_.clock_mhz,
+                         json_string(recording.omissions()));
     for (const auto& [cta, record] : recording.ctas) add_cta(cta, record);
-    return fmt::format(R"({{"displayTimeUnit": "ns", "otherData": {{"input": {}, "machine": {}, "clock_mhz": {}, )"
-                       R"("omissions": {}}}, "traceEvents": [{}]}})"
-                       "\n",
-                       json_string(report_.input), json_string(report_.machine), report_.clock_mhz,
-                       json_string(recording.omissions()), events_);
+    if (text_.back() == ',') text_.pop_back();
+    text_ += "]}\n";
+    return std::move(text_);
   }
 
  private:
   // Perfetto keeps whole nanoseconds. Rounding both ends first keeps neighbours from overlapping.
-  [[nodiscard]] double microseconds(Cycles time) const { return std::round(time * 1000 / report_.clock_mhz) / 1000; }
+  [[nodiscard]] std::int64_t nanoseconds(Cycles time) const { return std::llround(time * 1000 / report_.clock_mhz); }
+
+  void add_microseconds(std::string_view key, std::int64_t nanoseconds) {
+    text_ += key;
+    append_numbers(text_, FMT_COMPILE("{}.{}{}{}"), nanoseconds / 1000, nanoseconds / 100 % 10, nanoseconds / 10 % 10,
+                   nanoseconds % 10);
+  }
 
   // Perfetto takes process 0 and thread 0 for the idle task.
-  void add(char type, std::int64_t thread, std::string_view name, std::string_view rest) {
-    fmt::format_to(std::back_inserter(events_), R"({}{{"ph":"{}","pid":{},"tid":{},"name":{},{}}})",
-                   events_.empty() ? "\n" : ",\n", type, cta_ + 1, first_thread_ + thread, name, rest);
+  void open_event(char type, std::int64_t thread, std::string_view name) {
+    append_numbers(text_, FMT_COMPILE("\n{{\"ph\":\"{}\",\"pid\":{},\"tid\":{},\"name\":"), type, cta_ + 1,
+                   first_thread_ + thread);
+    text_ += name;
   }
 
-  void name_thread(std::int64_t thread, std::string_view name) {
-    add('M', thread, R"("thread_name")", fmt::format(R"("args":{{"name":{}}})", json_string(name)));
+  void add_name(std::int64_t thread, std::string_view what, std::string_view name) {
+    open_event('M', thread, json_string(what));
+    text_ += fmt::format(R"(,"args":{{"name":{}}}}},)", json_string(name));
   }
+
+  void name_thread(std::int64_t thread, std::string_view name) { add_name(thread, "thread_name", name); }
 
   const std::string& statement(SiteId id) {
     std::string& name = statements_[id];
@@ -47,33 +63,44 @@ class TimelineWriter {
     return name;
   }
 
-  void add_span(std::int64_t thread, const Span& span, std::string_view category, std::string_view detail) {
-    const double start = microseconds(span.start);
-    add('X', thread, statement(span.site),
-        fmt::format(R"("cat":"{}","ts":{:.3f},"dur":{:.3f},"args":{{"line":{},"cycle":{:.0f},"cycles":{:.0f}{}}})",
-                    category, start, microseconds(span.end) - start, sources_.sites[span.site].line, span.start,
-                    span.end - span.start, detail));
+  // Leaves the event open, in its arguments.
+  void open_span(std::int64_t thread, const Span& span, std::string_view category) {
+    const std::int64_t start = nanoseconds(span.start);
+    open_event('X', thread, statement(span.site));
+    text_.append(R"(,"cat":")").append(category);
+    add_microseconds(R"(","ts":)", start);
+    add_microseconds(R"(,"dur":)", std::max<std::int64_t>(nanoseconds(span.end) - start, 0));
+    append_numbers(text_, FMT_COMPILE(R"(,"args":{{"line":{},"cycle":{},"cycles":{})"), sources_.sites[span.site].line,
+                   std::llround(span.start), std::llround(span.end - span.start));
+  }
+
+  void add_step(const Span& step) {
+    const bool stalled = step.reason != StallReason::kNone;
+    open_span(step.row, step, stalled ? "stall" : "warp");
+    if (stalled) {
+      append_numbers(text_, FMT_COMPILE(R"(,"stalled":{},"reason":")"), std::llround(step.waited));
+      text_.append(name_of(step.reason)) += '"';
+    }
+    text_ += "}},";
   }
 
   void add_cta(std::int32_t cta, const CtaRecord& record) {
     cta_ = cta;
-    add('M', 0, R"("process_name")", fmt::format(R"("args":{{"name":"CTA {} on SM {}"}})", cta, record.sm));
+    add_name(0, "process_name", fmt::format("CTA {} on SM {}", cta, record.sm));
     std::int64_t threads = 0;
     for (const WarpRole& role : kernel_.warps) name_thread(threads++, role.name);
-    for (const Span& step : record.steps) {
-      const bool stalled = step.reason != StallReason::kNone;
-      add_span(step.row, step, stalled ? "stall" : "warp",
-               stalled ? fmt::format(R"(,"stalled":{:.0f},"reason":"{}")", step.waited, name_of(step.reason)) : "");
-    }
+    for (const Span& step : record.steps) add_step(step);
     for (std::int32_t row = 0; row < record.copy_rows; ++row) name_thread(threads + row, "copies");
-    for (const Span& copy : record.copies)
-      add_span(threads + copy.row, copy, "copy",
-               fmt::format(R"(,"bytes":{},"queued":{:.0f})", copy.bytes, copy.waited));
+    for (const Span& copy : record.copies) {
+      open_span(threads + copy.row, copy, "copy");
+      append_numbers(text_, FMT_COMPILE(R"(,"bytes":{},"queued":{}}}}},)"), copy.bytes, std::llround(copy.waited));
+    }
     threads += record.copy_rows;
     if (!record.phases.empty()) name_thread(threads, "mbarrier phases");
     for (const Phase& phase : record.phases) {
-      add('i', threads, json_string(kernel_.describe_address(Space::kShared, phase.barrier)),
-          fmt::format(R"("cat":"phase","s":"t","ts":{:.3f})", microseconds(phase.time)));
+      open_event('i', threads, barriers_.json_name(phase.barrier));
+      add_microseconds(R"(,"cat":"phase","s":"t","ts":)", nanoseconds(phase.time));
+      text_ += "},";
     }
     first_thread_ += threads + 1;
   }
@@ -82,7 +109,8 @@ class TimelineWriter {
   const Kernel& kernel_;
   const Report& report_;
   std::map<SiteId, std::string> statements_;
-  std::string events_;
+  BarrierNames barriers_{kernel_};
+  std::string text_;
   std::int32_t cta_ = 0;
   std::int64_t first_thread_ = kMostCtas + 1;  // threads are numbered across processes, and apart from them
 };
