@@ -1,6 +1,4 @@
-"""The traces that the benchmark times. Each takes a scale, which multiplies its work."""
-
-from collections.abc import Callable
+"""The traces that the benchmark times. A `scale` multiplies the work."""
 
 CTAS = 132
 
@@ -85,22 +83,46 @@ warp main {{
 }}"""
 
 
-def many_lines(scale: int) -> str:
+def many_lines(count: int) -> str:
     turn = "mbarrier.arrive b expect_tx=512\nbulk.load src=A + {} dst=tile size=512 mbar=b\nmbarrier.wait b parity={}\n"
-    body = "".join(turn.format(index * 512, index % 2) for index in range(33_334 * scale))
+    body = "".join(turn.format(index * 512, index % 2) for index in range(count // 3))
     return f"global A size=1GiB\nshared tile size=512\nmbarrier b count=1\nwarp main {{\n{body}}}"
 
 
-TRACES: dict[str, Callable[[int], str]] = {
-    "L2 reads": lambda scale: rows(128, 64, 96 * scale, "warm", wrap=1),
-    "DRAM reads": lambda scale: rows(128, 64, 96 * scale),
-    "DRAM writes": lambda scale: store_stream("tma.store m", 96 * scale),
-    "1 KiB boxes": lambda scale: rows(64, 16, 192 * scale),
-    "16-byte rows": lambda scale: rows(16, 64, 96 * scale),
-    "reduce": lambda scale: store_stream("tma.reduce m op=add", 96 * scale),
-    "im2col": im2col,
-    "rank 5": rank_five,
-    "64 GiB sparse tensor": sparse,
-    "100,000 CTAs": many_ctas,
-    "a million lines": many_lines,
-}
+def xe_blocks(scale: int) -> str:
+    return f"""grid ctas=128
+global A size=ctas*{scale}MiB
+registers r size=8KiB
+warp main count=16 {{
+  for i in 0..{64 * scale} {{
+    xe.load2d base=A + cta*{scale}MiB dtype=f16 width=1024 height={1024 * scale} pitch=1024 \
+coords=[warp*32, i*16] block=[16, 16] count=2 dst=r + i%8*1KiB
+  }}
+}}"""
+
+
+def xe_gathers(scale: int) -> str:
+    return f"""grid ctas=128
+global A size=64MiB
+shared S size=16KiB
+registers r size=1KiB
+warp main count=16 {{
+  for i in 0..{10 * scale} {{
+    xe.gather addr=A + (cta*7919 + warp*613 + i*97 + lane*5)%1MiB*64 dtype=u32 dst=r
+    xe.scatter addr=S + warp*1KiB + lane*4 dtype=u32 src=r
+  }}
+}}"""
+
+
+def amx_copy(scale: int) -> str:
+    return f"""grid ctas=8
+global A size=ctas*{scale}*8MiB
+global C size=ctas*{scale}*8MiB
+warp main {{
+  amx.config rows=[16, 16] bytes=[64, 64]
+  for i in 0..{4096 * scale} {{
+    let at = cta*{scale}*8MiB + i/17*16*1088 + i%17*64
+    amx.load tile=i%2 src=A + at stride=1088
+    amx.store tile=i%2 dst=C + at stride=1088
+  }}
+}}"""
