@@ -29,6 +29,7 @@ def test_arrays_go_in_and_come_out():
     assert (result.outputs["tile"].view(numpy.float32).reshape(8, 32) == matrix[:8, :32]).all()
     assert (result.outputs["A"] == matrix).all()
     assert tmasim.run(LOAD, inputs={"A": b"\0\0\x80\x3f"}, outputs="A").outputs["A"][:2].tolist() == [1.0, 0.0]
+    result.outputs["A"][0, 0] = 1  # it is the caller's to change
 
 
 def test_a_launch_runs(traces):

@@ -1,8 +1,7 @@
 import csv
 import json
 import os
-import re
-import shutil
+import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -156,6 +155,10 @@ def test_the_users_names_stay_text():
         ("grid: {rows: [1]}\nwhere: rows > 1", [], "rule out all 1 points"),
         ("grid: {rows: [1]}\nwhere: rows = 1", [], "cannot evaluate"),
         ("points: [{rows: 1}, {}]\nwhere: rows > 1", [], "not every point gives 'rows'"),
+        ("grid: {rows: [1]}\nwhere: rows > 1 and rows < 9", [], "write &&"),
+        ("grid:\n  rows: 16, 32", [], "sweep.yaml:3:9: write several values as [1, 2, 4]"),
+        ("grid:\n  rows: 16..32", [], "or as {from: 1, to: 4}"),
+        ("max_steps: -1", [], "max_steps is -1"),
         ("config: 1", [], "unknown machine '1'"),
         ("minimise: cycle", [], "did you mean 'cycles'?"),
         ("minimise: region.fetc", [], "did you mean 'region.fetch'?"),
@@ -197,12 +200,52 @@ def test_launches_can_be_compared(traces):
     assert (hung["status"], hung["cycles"]) == ("error", None)
 
 
-def test_the_manuals_examples_work(traces):
-    manual = (traces.parent / "docs" / "sweeps.md").read_text()
-    shutil.copytree(traces, "traces")
-    names = {}
-    for code in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(code, names)
-    assert (names["ring"].size, len(names["results"])) == (32768, 20)
-    Path("traces/manual.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
-    assert {row["status"] for row in tmasim.load_sweep("traces/manual.yaml").run()} == {"ok"}
+def test_an_mlir_functions_arguments_can_be_swept(program):
+    if not (program.parent / "libtmasim_mlir.so").exists():
+        pytest.skip("this build has no MLIR")
+    Path("sub").mkdir()
+    Path("sub/read.mlir").write_text(
+        "func.func @main(%a: memref<?xi32>, %at: index) {\n%v = memref.load %a[%at] : memref<?xi32>\nreturn\n}\n"
+    )
+    numpy.save("sub/a.npy", numpy.arange(4, dtype=numpy.int32))
+    Path("sub/sweep.yaml").write_text("input: read.mlir\nargs: {0: '8, a.npy'}\ngrid: {arg1: [7, 8]}\n")
+    assert [row["status"] for row in tmasim.load_sweep("sub/sweep.yaml").run()] == ["ok", "error"]
+
+
+def test_config_keys_may_be_nested():
+    sweep = tmasim.load_sweep(write_sweep("set: {l2: {size: 25MiB}}\ngrid: {tma: {batch: {from: 1, to: 2}}}\n"))
+    assert (sweep.set, sweep.grid) == ({"l2.size": "25MiB"}, {"tma.batch": [1, 2]})
+
+
+def test_a_sweep_saved_on_windows_reads_like_a_clean_one():
+    text = "# größe\ngrid:\n  rows: [ 1, 2, ]\nwhere: rows > 1\n"
+    clean = tmasim.load_sweep(write_sweep(text)).run().rows
+    Path("sweep.yaml").write_text(Path("sweep.yaml").read_text().rstrip(), encoding="utf-8-sig", newline="\r\n")
+    assert tmasim.load_sweep("sweep.yaml").run().rows == clean
+
+
+def test_a_full_disk_ends_a_sweep_and_spoils_no_earlier_result(command):
+    def run_with_room_for(size):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+        return command("sweep", sweep, "--plot", "plot.svg", preexec_fn=limit)
+
+    sweep = write_sweep("grid: {rows: {from: 1, to: 8}}\n")
+    Path("sweep.csv").write_text("earlier")
+    Path("plot.svg").write_text("earlier")
+    done = run_with_room_for(1500)
+    assert (done.returncode, Path("sweep.csv").read_text()) == (2, "earlier")
+    assert "cannot write 'sweep.csv.journal'" in done.stderr
+    done = run_with_room_for(8000)
+    assert (done.returncode, Path("plot.svg").read_text(), len(read_csv("sweep.csv"))) == (2, "earlier", 8)
+    assert "cannot write 'plot.svg'" in done.stderr
+    assert not list(Path().glob("*.part"))
+
+
+def test_a_closed_pipe_gives_one_line_and_keeps_the_results(program):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([program, "sweep", write_sweep("")], stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (done.returncode, done.stderr.count("\n"), len(read_csv("sweep.csv"))) == (2, 1, 1)

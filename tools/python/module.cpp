@@ -49,10 +49,13 @@ py::dict read_outputs(const RunRequest& request, const RunResult& result) {
   if (!result.report.completed) return outputs;
   for (const std::string& name : request.observed) {
     const Buffer& buffer = result.buffers->find(name);
-    std::string npy = npy_header(result.buffers->element_type(buffer), buffer.size);
-    npy.reserve(npy.size() + buffer.size);
-    result.buffers->read(buffer, [&](std::string_view piece) { npy += piece; });
-    outputs[py::str(name)] = py::bytes(npy);
+    const std::string header = npy_header(result.buffers->element_type(buffer), buffer.size);
+    const auto npy =
+        py::reinterpret_steal<py::object>(PyByteArray_FromStringAndSize(nullptr, std::ssize(header) + buffer.size));
+    if (!npy) throw py::error_already_set();
+    char* next = std::ranges::copy(header, PyByteArray_AsString(npy.ptr())).out;
+    result.buffers->read(buffer, [&](std::string_view piece) { next = std::ranges::copy(piece, next).out; });
+    outputs[py::str(name)] = npy;
   }
   return outputs;
 }
@@ -61,8 +64,11 @@ py::tuple simulate(const py::object& job, const py::dict& inputs, const std::set
                    const std::vector<std::string>& view_names) {
   RunRequest request = read_request(job);
   request.observed = outputs;
-  for (const auto& [name, bytes] : inputs)
-    request.contents[name.cast<std::string>()] = std::make_shared<const std::string>(bytes.cast<std::string>());
+  for (const auto& [name, bytes] : inputs) {
+    const py::buffer_info view = bytes.cast<py::buffer>().request();
+    request.contents[name.cast<std::string>()] =
+        std::make_shared<const std::string>(static_cast<const char*>(view.ptr), view.size);
+  }
   for (const std::string& name : view_names) views::find_view(name);
   views::Recording recording;
   if (!view_names.empty()) recording.attach(request);
@@ -156,6 +162,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("config_values", config_values);
   module.def("machines", builtin_machines);
   module.def("evaluate", evaluate);
+  module.def("write_file", write_file);
   module.def("suggest", [](const std::vector<std::string>& known, const std::string& word) {
     return suggest_name(std::vector<std::string_view>(known.begin(), known.end()), word);
   });

@@ -34,6 +34,10 @@ class Job:
     check: bool
     max_steps: int | None
 
+    def __post_init__(self) -> None:
+        if self.max_steps is not None and not 0 < self.max_steps < 1 << 63:
+            raise _core.InputError(f"max_steps is {self.max_steps}, but must be from 1 to {(1 << 63) - 1}")
+
 
 def path_and_text(source: Source, name: str) -> tuple[str, str | None]:
     """A string of several lines is the program itself, which is then called `name`."""
@@ -54,6 +58,11 @@ def spell(value: Any) -> str:
 
 def spell_all(values: Mapping[Any, Any] | None) -> Settings:
     return tuple((str(key), spell(value)) for key, value in (values or {}).items())
+
+
+def write_file(path: Source, contents: bytes) -> None:
+    """The file appears whole or not at all. Raises InputError."""
+    _core.write_file(os.fsencode(path), contents)
 
 
 def require(package: str, purpose: str) -> ModuleType:

@@ -13,14 +13,23 @@ from tmasim.result import Result
 
 def _as_array(name: str, value: Any) -> Any:
     numpy = require("numpy", "an array")
-    array = numpy.frombuffer(value, numpy.uint8) if isinstance(value, bytes) else numpy.asarray(value)
+    array = numpy.frombuffer(value, numpy.uint8) if isinstance(value, bytes | bytearray) else numpy.asarray(value)
     if array.dtype.hasobject or array.dtype.kind == "U":
         raise _core.InputError(f"the data for '{name}' has the dtype {array.dtype}, but must be numbers or bytes")
     return array.astype(array.dtype.newbyteorder("<"), copy=False)
 
 
-def _from_npy(npy: bytes, like: Any) -> Any:
-    array = require("numpy", "an array").load(io.BytesIO(npy))
+def _bytes_of(array: Any) -> memoryview:
+    return memoryview(array.ravel().view("u1"))
+
+
+def _from_npy(npy: bytearray, like: Any) -> Any:
+    """The array shares the file's memory."""
+    numpy = require("numpy", "an array")
+    header = io.BytesIO(npy[: npy.index(b"\n") + 1])
+    numpy.lib.format.read_magic(header)
+    *_, dtype = numpy.lib.format.read_array_header_1_0(header)
+    array = numpy.frombuffer(npy, dtype, offset=header.tell())
     return array.view(like.dtype).reshape(like.shape) if like is not None and like.nbytes == array.nbytes else array
 
 
@@ -63,7 +72,7 @@ def run(
     """
     job = Job(*path_and_text(source, name), os.fspath(config), spell_all(set), entry, spell_all(args), check, max_steps)
     arrays = {buffer: _as_array(buffer, value) for buffer, value in (inputs or {}).items()}
-    contents = {buffer: array.tobytes() for buffer, array in arrays.items()}
+    contents = {buffer: _bytes_of(array) for buffer, array in arrays.items()}
     with NATIVE_LOCK:
         report, text, buffers, pictures = _core.simulate(job, contents, {*_names(outputs)}, _names(views))
     results = {buffer: _from_npy(npy, arrays.get(buffer)) for buffer, npy in buffers.items()}

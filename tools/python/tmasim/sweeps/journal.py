@@ -27,13 +27,24 @@ class Journal:
                 key, row = json.loads(line)
                 self.rows[key] = row
         self._file = path.open("ab", buffering=0)
-        self._file.write(_HEADER[len(earlier) :] or b"\n")
+        self._append(_HEADER[len(earlier) :] or (b"" if earlier.endswith(b"\n") else b"\n"))
+
+    def _append(self, line: bytes) -> None:
+        if self._file is None:
+            return
+        try:
+            # A write is cut short without an error when the disk fills.
+            while line:
+                line = line[self._file.write(line) :]
+        except OSError as error:
+            cause = f"cannot write '{self._file.name}': {error.strerror}; the same command resumes the sweep"
+            raise _core.InputError(cause) from None
 
     def add(self, key: str, row: Row) -> None:
         self.rows[key] = row
         # A crash may be the host's fault, so that point is tried again next time.
-        if self._file and row["status"] != "crashed":
-            self._file.write(json.dumps([key, row]).encode() + b"\n")
+        if row["status"] != "crashed":
+            self._append(json.dumps([key, row]).encode() + b"\n")
 
     def close(self) -> None:
         if self._file:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tmasim import _core
-from tmasim.job import Source, require, spell
+from tmasim.job import Source, require, spell, write_file
 from tmasim.result import Row
 from tmasim.sweeps.tables import as_text
 
@@ -59,9 +59,10 @@ def _add_front(axes: Any, front: Sequence[Row], keys: Sequence[str], objective: 
     axes.text(1, 0, "\n".join(lines), transform=axes.transAxes, family="monospace", size=8, va="bottom")
 
 
-def _save(figure: Any, target: Any) -> Any:
-    figure.savefig(target, dpi=110, bbox_inches="tight")
-    return target
+def _render(figure: Any, kind: str) -> bytes:
+    contents = io.BytesIO()
+    figure.savefig(contents, format=kind, dpi=110, bbox_inches="tight")
+    return contents.getvalue()
 
 
 def draw(
@@ -92,7 +93,7 @@ def draw(
             _add_front(axes, front, keys, objective)
             axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9)
         if path:
-            _save(figure, path)
+            write_file(path, _render(figure, Path(path).suffix[1:].lower()))
     # A notebook knows how to show a figure only once pyplot has been used.
-    figure._repr_png_ = lambda: _save(figure, io.BytesIO()).getvalue()
+    figure._repr_png_ = lambda: _render(figure, "png")
     return figure

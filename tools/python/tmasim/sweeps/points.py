@@ -17,6 +17,7 @@ MOST_POINTS = 1_000_000
 # A name, a number, or a word such as 128B; but not a function's name.
 _TOKEN = re.compile(r"(?<![\w.])[\w.]+(?![\w.]|\s*\()")
 _NUMBER = re.compile(r"(0x[\da-fA-F]+|[\d.]+)?([KMG]iB)?")
+_OPERATORS = {"and": "write &&", "or": "write ||", "not": "write !"}
 _COMPARISON = re.compile(r"([\w.]+)\s*([=!]=)\s*([\w.]+)")
 
 
@@ -46,7 +47,7 @@ class Constraint:
             if name in unset:
                 raise _core.InputError(f"{self.place}: not every point gives '{name}'; give it a default with `set`")
             if name not in values and name.lower() not in words and not _NUMBER.fullmatch(name):
-                hint = _core.suggest(list(values), name)
+                hint = _OPERATORS.get(name) or f"{_core.suggest(list(values), name)} (`set` can give another param)"
                 raise _core.InputError(f"{self.place}: '{name}' is no key or value of the sweep; {hint}")
 
     def __call__(self, point: Point) -> bool:

@@ -90,7 +90,8 @@ class SweepResults:
 
     def __repr__(self) -> str:
         statuses = ", ".join(f"{count:,} {name}" for name, count in Counter(row["status"] for row in self).items())
-        lines = [f"{len(self):,} points: {statuses}" + (f"; {self.reused:,} from the journal" if self.reused else "")]
+        reused = f"; {self.reused:,} from the journal" if self.reused else ""
+        lines = [f"{len(self):,} point{'' if len(self) == 1 else 's'}: {statuses}{reused}"]
         lines += self._failures()
         if best := self.best():
             columns = [*self.keys, *dict.fromkeys([self.objective, "cycles", "shared_bytes", "bottleneck"])]

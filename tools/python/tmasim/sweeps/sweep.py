@@ -1,6 +1,7 @@
 """A sweep's definition, and its run."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, field
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tmasim import _core
-from tmasim.job import Job, Source, path_and_text, spell_all
+from tmasim.job import Job, Source, path_and_text, spell, spell_all
 from tmasim.result import MEASURES, REGION_PREFIX
 from tmasim.sweeps import plot as plotting
 from tmasim.sweeps import tables
@@ -21,6 +22,7 @@ from tmasim.sweeps.results import SweepResults
 from tmasim.sweeps.tasks import Files, prepare
 
 _MOST_PROCESSES = 1024
+ARGUMENT_KEY = re.compile(r"arg(\d+)")
 
 
 def _refuse_overwrites(outputs: Sequence[Path], file_sets: Sequence[Files]) -> None:
@@ -34,7 +36,8 @@ def _refuse_overwrites(outputs: Sequence[Path], file_sets: Sequence[Files]) -> N
 
 @dataclass
 class Sweep:
-    """The points to run. A key is a trace's param, a dotted config key, `config` or `input`.
+    """The points to run. A key is a trace's param, a dotted config key, `config` or `input`; for MLIR, also `entry` or
+    an argument, such as `arg0`.
 
     Attributes:
         input: A path, or a trace's text if it has a line break.
@@ -118,8 +121,12 @@ class Sweep:
         path, text = path_and_text(values.pop("input"), "<text>")
         if not path:
             raise _core.InputError("the sweep needs an input: a trace, a launch or an MLIR file")
-        config = os.fspath(values.pop("config"))
-        return Job(path, text, config, spell_all(values), self.entry, spell_all(self.args), self.check, self.max_steps)
+        config = spell(values.pop("config"))
+        entry, arguments = self.entry, dict(self.args)
+        if path.endswith(".mlir"):
+            entry = values.pop("entry", entry)
+            arguments |= {int(key[1]): values.pop(key[0]) for key in map(ARGUMENT_KEY.fullmatch, list(values)) if key}
+        return Job(path, text, config, spell_all(values), entry, spell_all(arguments), self.check, self.max_steps)
 
     def _check_options(self, points: list[Point], output: Source | None, plot: Source | None, jobs: int | None) -> None:
         """Finds now what would otherwise fail after the last point."""

@@ -1,14 +1,14 @@
 """Rows as CSV, as JSON Lines, and for a terminal."""
 
 import csv
+import io
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
 from tmasim import _core
-from tmasim.job import Source, spell
+from tmasim.job import Source, spell, write_file
 from tmasim.result import Row
 
 
@@ -38,14 +38,9 @@ def check_path(path: Source) -> None:
 def write(path: Source, rows: Sequence[Row]) -> None:
     """The file appears whole or not at all. Every row must have the same columns."""
     check_path(path)
-    target = Path(path).resolve()
-    temporary = Path(f"{target}.{os.getpid()}.part")
-    try:
-        with temporary.open("w", encoding="utf-8", newline="") as file:
-            _WRITERS[Path(path).suffix.lower()](file, rows)
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with io.TextIOWrapper(contents := io.BytesIO(), "utf-8", newline="", write_through=True) as file:
+        _WRITERS[Path(path).suffix.lower()](file, rows)
+        write_file(path, contents.getvalue())
 
 
 def _text_cell(value: Any) -> str:

@@ -25,6 +25,12 @@ class Task:
     key: str  # a digest of everything that the result depends on
 
 
+def _sources(job: Job) -> tuple[object, ...]:
+    """What decides the files that a job reads."""
+    files = tuple(value for _, value in job.arguments if ".npy" in value or "file(" in value)
+    return job.path, job.text, job.config, files
+
+
 def _gather(jobs: Sequence[Job]) -> tuple[Files, str | None]:
     """The files that jobs of one input and config read, and why none of them loads if that is so."""
     files: Files = {}
@@ -45,7 +51,7 @@ def prepare(jobs: Sequence[Job]) -> tuple[list[Task], list[Files]]:
     """Raises InputError if no job loads at all."""
     groups = defaultdict(list)
     for job in jobs:
-        groups[job.path, job.config, job.arguments].append(job)
+        groups[_sources(job)].append(job)
     file_sets, failures = zip(*map(_gather, groups.values()), strict=True)
     if all(failures):
         raise _core.InputError(failures[0])
@@ -53,7 +59,7 @@ def prepare(jobs: Sequence[Job]) -> tuple[list[Task], list[Files]]:
     digests = [sorted(hashlib.sha256(data).hexdigest() + path for path, data in each.items()) for each in file_sets]
     tasks = []
     for job in jobs:
-        number = numbers[job.path, job.config, job.arguments]
+        number = numbers[_sources(job)]
         tasks.append(Task(job, number, hashlib.sha256(ascii((BUILD, job, digests[number])).encode()).hexdigest()[:32]))
     return tasks, list(file_sets)
 
