@@ -15,6 +15,7 @@ class Journal:
 
     def __init__(self, path: Path | None) -> None:
         self.rows: dict[str, Row] = {}
+        self._path = path
         self._file = None
         if path is None:
             return
@@ -37,7 +38,7 @@ class Journal:
             while line:
                 line = line[self._file.write(line) :]
         except OSError as error:
-            cause = f"cannot write '{self._file.name}': {error.strerror}; the same command resumes the sweep"
+            cause = f"cannot write '{self._path}': {error.strerror}; the same command resumes the sweep"
             raise _core.InputError(cause) from None
 
     def add(self, key: str, row: Row) -> None:

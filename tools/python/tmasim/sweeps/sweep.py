@@ -124,7 +124,7 @@ class Sweep:
         config = spell(values.pop("config"))
         entry, arguments = self.entry, dict(self.args)
         if path.endswith(".mlir"):
-            entry = values.pop("entry", entry)
+            entry = spell(values.pop("entry", entry))
             arguments |= {int(key[1]): values.pop(key[0]) for key in map(ARGUMENT_KEY.fullmatch, list(values)) if key}
         return Job(path, text, config, spell_all(values), entry, spell_all(arguments), self.check, self.max_steps)
 
