@@ -252,7 +252,6 @@ std::optional<Cycles> Scheduler::advance(Cycles limit) {
     while (!queue_.empty() && queue_.top().time <= limit) {
       const Wake next = queue_.top();
       queue_.pop();
-      if (!queue_.empty()) queue_.top().thread->prefetch();
       outcome_.cycles = next.time;
       if (next.thread->operation == nullptr) {
         fetch(*next.thread, next.time);

@@ -24,13 +24,6 @@ class Scheduler {
   struct Thread {
     Thread(Group& of, RunContext& run, std::int64_t slot) : group(of), context(run, of.shared, of.site, slot) {}
 
-    // With thousands of threads, the host has to fetch each one's state again at every turn.
-    void prefetch() const {
-      constexpr std::size_t kHostLine = 64;
-      for (std::size_t at = 0; at < sizeof(Thread); at += kHostLine)
-        __builtin_prefetch(reinterpret_cast<const char*>(this) + at);
-    }
-
     Group& group;
     ThreadContext context;
     std::unique_ptr<Warp> warp;
