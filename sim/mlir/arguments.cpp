@@ -9,6 +9,7 @@
 #include "sim/fill_text.h"
 #include "sim/mlir/buffers.h"
 #include "sim/mlir/grid.h"
+#include "sim/mlir/printed_text.h"
 #include "sim/number_text.h"
 
 namespace tmasim::mlir {
@@ -192,9 +193,7 @@ class Binder {
         example += fmt::format("{}{}", example.empty() ? "" : "x", size == kDynamic ? 64 : size);
       fail(fmt::format("give it a shape, as in --arg {}={}, or a .npy file", index_, example));
     }
-    const auto fits = [](std::int64_t stated, std::int64_t size) { return stated == kDynamic || stated == size; };
-    if (sizes && fixed && !std::ranges::equal(shape, *sizes, fits))
-      fail(fmt::format("'{}' does not have its shape", *text_));
+    if (sizes && fixed && !has_shape(*sizes, shape)) fail(fmt::format("'{}' does not have its shape", *text_));
     View view =
         add_memref(kernel_, type, sizes.value_or(indices_of(shape)), {.name = name(), .fill = fill_, .site = site_});
     Buffer& buffer = kernel_.buffers.back();
@@ -216,10 +215,10 @@ class Binder {
   Value xe_descriptor() {
     const bool matrix = type_.is("!xegpu.mem_desc");
     const bool scattered = type_.text.find("scatter_tdesc_attr") != std::string::npos;
-    const Indices blocks = integer_parameter(type_.text, "array_length");
+    if (scattered && type_.elements > kMostElements) fail("it is too large");
     Integers shape = scattered ? Integers{type_.elements} : type_.shape;
     if (!matrix && shape.size() > 1) {
-      shape.back() = round_up(advance(0, shape.back(), blocks.empty() ? 1 : blocks.front()),
+      shape.back() = round_up(advance(0, shape.back(), integer_parameter(type_.text, "array_length", 1)),
                               xe::kNarrowestSurface / type_.element.bytes());
     }
     View view =

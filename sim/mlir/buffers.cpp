@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "sim/mlir/printed_text.h"
+
 namespace tmasim::mlir {
 namespace {
 
-constexpr Bytes kLargestBuffer = 1024 * kGiB;
 constexpr Bytes kLargestInitialValue = kGiB;
 constexpr std::size_t kMostBuffers = 4096;
 
@@ -21,12 +22,14 @@ Enum choice(const Type& descriptor, std::string_view key) {
 Buffer& add_buffer(MlirKernel& kernel, Buffer buffer) {
   if (kernel.buffers.size() == kMostBuffers)
     not_modelled(fmt::format("the program makes more than {} buffers", kMostBuffers));
-  if (buffer.size > kLargestBuffer) not_modelled(fmt::format("the buffer has more than {} bytes", kLargestBuffer));
   if (std::ranges::count(kernel.buffers, buffer.name, &Buffer::name) > 0)
     buffer.name += fmt::format(".{}", kernel.buffers.size());
-  buffer.size = std::max<Bytes>(buffer.size, 1);
+  buffer.size = std::clamp<Bytes>(buffer.size, 1, kMostGlobalBytes + 1);
   buffer.tracking = kernel.tracks_bytes ? Tracking::kEverything : Tracking::kNothing;
-  return kernel.buffers[kernel.add_buffer(std::move(buffer))];
+  Buffer& added = kernel.buffers[kernel.add_buffer(std::move(buffer))];
+  if (added.size > kMostGlobalBytes || added.end() > kGlobalAddressLimit)
+    not_modelled(fmt::format("the buffers come to more than {} GiB", kMostGlobalBytes / kGiB));
+  return added;
 }
 
 View add_memref(MlirKernel& kernel, const Type& type, const Indices& sizes, Buffer buffer) {
@@ -48,7 +51,7 @@ View add_memref(MlirKernel& kernel, const Type& type, const Indices& sizes, Buff
         static_cast<double>(stride) * static_cast<double>(std::max<std::int64_t>(sizes[dimension] - 1, 0));
   }
   const auto bytes = [&](double elements) {
-    return static_cast<Bytes>(std::min<double>(elements, kLargestBuffer + 1)) * view.element_bytes;
+    return static_cast<Bytes>(std::min<double>(elements, kMostGlobalBytes + 1)) * view.element_bytes;
   };
   const Bytes before = bytes(std::max(-lowest, 0.0));
   buffer.space = view.space;
@@ -76,8 +79,7 @@ View add_global(MlirKernel& kernel, const Op& global) {
 
 View add_barriers(MlirKernel& kernel, const Type& group, const std::string& name, std::optional<std::int64_t> count,
                   SiteId site) {
-  const Indices stated = integer_parameter(group.text, "num_barriers");
-  const std::int64_t length = stated.empty() ? 1 : stated.front();
+  const std::int64_t length = integer_parameter(group.text, "num_barriers", 1);
   const Buffer& buffer =
       add_buffer(kernel, {.name = name, .space = Space::kShared, .size = length * kBarrierBytes, .site = site});
   kernel.barriers.push_back({buffer.name, buffer.address, length, length > 1, count, site});

@@ -51,7 +51,8 @@ MlirKernel::Allocation set_aside_memref(MlirKernel& kernel, const Type& type, Bu
   if (type.workgroup || owners == 1) return {value_of(std::move(view))};
   Bytes& size = kernel.buffers.back().size;
   const Bytes stride = round_up(size, LaneData::kMostBytes);
-  if (stride > 1024 * kGiB / owners) not_modelled("the threads' private memory comes to more than 1 TiB");
+  if (stride > (kGlobalAddressLimit - kernel.buffers.back().address) / owners)
+    not_modelled(fmt::format("the threads' private memory takes the buffers past {} GiB", kMostGlobalBytes / kGiB));
   size = stride * owners;
   return {value_of(std::move(view)), stride};
 }
@@ -102,7 +103,7 @@ std::string buffer_name(const Op& op, const SourceMap& sources) {
 void start_grid(MlirKernel& kernel, const SourceMap& sources, const Lane& launch) {
   const Op& op = launch.op;
   kernel.launch_site = op.site;
-  kernel.blocks = extent_of(launch, kGrid, "blocks", INT32_MAX);
+  kernel.blocks = extent_of(launch, kGrid, "blocks", kMostCtas);
   kernel.threads = extent_of(launch, kBlock, "threads a block", kMostThreads);
   kernel.cluster = extent_of(launch, kCluster, "blocks a cluster", kMostThreads);
   if (!std::ranges::equal(kernel.blocks, kernel.cluster, [](auto blocks, auto size) { return blocks % size == 0; })) {

@@ -9,8 +9,6 @@
 namespace tmasim::mlir {
 namespace {
 
-constexpr std::int64_t kMostElements = 1 << 22;  // of a vector
-
 // The first `%name` of the text.
 std::string first_name(std::string_view text) {
   const std::size_t start = text.find('%');

@@ -3,9 +3,9 @@
 namespace tmasim::mlir {
 
 OpTable::OpTable() {
-  for (const auto add_ops :
-       {add_control_ops, add_branch_ops, add_arith_ops, add_vector_ops, add_view_ops, add_memory_ops, add_gpu_ops,
-        add_nvgpu_copy_ops, add_nvgpu_matrix_ops, add_xegpu_block_ops, add_xegpu_lane_ops, add_amx_ops}) {
+  for (const auto add_ops : {add_control_ops, add_branch_ops, add_arith_ops, add_vector_ops, add_view_ops,
+                             add_memory_ops, add_gpu_ops, add_nvgpu_copy_ops, add_nvgpu_matrix_ops, add_xegpu_block_ops,
+                             add_xegpu_lane_ops, add_xegpu_subgroup_ops, add_amx_ops}) {
     add_ops(*this);
   }
 }

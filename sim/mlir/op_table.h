@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "sim/mlir/kernel.h"
+#include "sim/mlir/printed_text.h"
 
 namespace tmasim::mlir {
 
@@ -46,6 +47,7 @@ void add_nvgpu_copy_ops(OpTable& table);
 void add_nvgpu_matrix_ops(OpTable& table);
 void add_xegpu_block_ops(OpTable& table);
 void add_xegpu_lane_ops(OpTable& table);
+void add_xegpu_subgroup_ops(OpTable& table);
 void add_amx_ops(OpTable& table);
 
 // Runs a region of several blocks, from op `first` of its first.

@@ -25,25 +25,26 @@ ValueRefs predicate_of(const Op& op) {
   return predicated ? ValueRefs(op.operands).last(1) : ValueRefs{};
 }
 
+Task issue_in_lanes(Thread& thread, const Op& op, LaneMask lanes, Action (*make)(const Lane&)) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const Action action = make(thread.lane(op, std::countr_zero(lanes)));
+    co_await thread.issue(op, action);
+  }
+}
+
 // `kMake` gives one lane's action.
 template <auto kMake>
 Task issue_by_lane(Thread& thread, const Op& op) {
-  for (const int lane : lanes_in(thread.where(op, predicate_of(op)))) {
-    const Action action = kMake(thread.lane(op, lane));
-    co_await thread.issue(op, action);
-  }
+  return issue_in_lanes(thread, op, thread.where(op, predicate_of(op)), kMake);
 }
 
 // For what has the same effect however many lanes repeat it.
 template <auto kMake>
 Task issue_if_distinct(Thread& thread, const Op& op) {
   const ValueRefs predicate = predicate_of(op);
-  LaneMask lanes = thread.where(op, predicate);
-  if (thread.uniform(ValueRefs(op.operands).first(op.operands.size() - predicate.size()))) lanes &= -lanes;
-  for (const int lane : lanes_in(lanes)) {
-    const Action action = kMake(thread.lane(op, lane));
-    co_await thread.issue(op, action);
-  }
+  const LaneMask lanes = thread.where(op, predicate);
+  const bool same = thread.uniform(ValueRefs(op.operands).first(op.operands.size() - predicate.size()));
+  return issue_in_lanes(thread, op, same ? lanes & -lanes : lanes, kMake);
 }
 
 op::TensorCopy tensor_copy(const Lane& lane, Direction direction, ValueRef map, ValueRefs coordinates) {

@@ -118,8 +118,7 @@ Value transpose(const Lane& lane) {
 
 Value cast(const Lane& lane) {
   const Type& type = lane.type();
-  const auto fits = [](std::int64_t stated, std::int64_t size) { return stated == kDynamic || stated == size; };
-  if (type.kind == Type::Kind::kMemRef && !std::ranges::equal(type.shape, lane.view(0).sizes, fits)) {
+  if (type.kind == Type::Kind::kMemRef && !has_shape(lane.view(0).sizes, type.shape)) {
     throw Fault(rules::kIllegalOperand, "the memref's sizes are not those of " + type.text);
   }
   return lane[0];

@@ -5,6 +5,7 @@
 #include "models/xe/tile_lowering.h"
 #include "sim/mlir/op_table.h"
 #include "sim/mlir/xe_layout.h"
+#include "sim/mlir/xe_scatter.h"
 
 namespace tmasim::mlir {
 namespace {
@@ -49,9 +50,8 @@ struct BlockOp {
         offsets(of.attribute("const_offsets").integers),
         lane_level(is_lane_level(of)),
         checks_bounds(parameter(descriptor.text, "boundary_check") != "false") {
-    const Indices blocks = integer_parameter(descriptor.text, "array_length");
     slice = {bytes_of(element_type_of(descriptor.element)), descriptor.shape.back(),
-             rank > 1 ? descriptor.shape[rank - 2] : 1, blocks.empty() ? 1 : blocks.front(), mode()};
+             rank > 1 ? descriptor.shape[rank - 2] : 1, integer_parameter(descriptor.text, "array_length", 1), mode()};
     if (slice.count < 1 || slice.count > xe::kLargestTile || bytes_of(descriptor) * slice.count > xe::kLargestTile) {
       not_modelled(fmt::format("a tile of more than {} bytes, or of none, is not modelled", xe::kLargestTile));
     }

@@ -1,6 +1,5 @@
 #include "sim/mlir/value.h"
 
-#include <charconv>
 #include <unordered_map>
 
 #include "models/core/small_float.h"
@@ -17,6 +16,11 @@ std::int64_t View::address_of(const Indices& indices) const {
 bool View::contains(const Indices& indices) const {
   return std::ranges::equal(indices, sizes,
                             [](std::int64_t index, std::int64_t size) { return index >= 0 && index < size; });
+}
+
+bool has_shape(const Indices& sizes, const Integers& shape) {
+  return std::ranges::equal(
+      sizes, shape, [](std::int64_t size, std::int64_t stated) { return stated == kDynamic || stated == size; });
 }
 
 Indices dense_strides(const Indices& sizes) {
@@ -123,33 +127,6 @@ ElementType element_type_of(Scalar scalar, bool is_signed) {
     case 64: return is_signed ? ElementType::kS64 : ElementType::kU64;
     default: throw Fault(rules::kNotModelled, "memory is modelled only for scalars of 1, 8, 16, 32 or 64 bits");
   }
-}
-
-std::string_view parameter(std::string_view text, std::string_view key) {
-  for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
-    if (at == 0 || (text[at - 1] != ' ' && text[at - 1] != '<') || !text.substr(at + key.size()).starts_with(" = "))
-      continue;
-    text.remove_prefix(at + key.size() + 3);
-    text.remove_prefix(text.find_first_not_of(' '));
-    return text.substr(0, text.starts_with('[') ? text.find(']') : text.find_first_of(", >"));
-  }
-  return {};
-}
-
-Indices integer_parameter(std::string_view text, std::string_view key) {
-  const std::string_view list = parameter(text, key);
-  Indices values;
-  for (std::size_t at = 0; (at = list.find_first_of("-0123456789", at)) != std::string_view::npos;
-       at = list.find(',', at)) {
-    std::from_chars(list.data() + at, list.data() + list.size(), values.emplace_back());
-  }
-  return values;
-}
-
-std::string_view enumerator(const Op& op, std::string_view key) {
-  std::string_view text = op.attribute(key).text;
-  if (text.ends_with('>')) text.remove_suffix(1);
-  return text.substr(text.find_last_of(" <") + 1);
 }
 
 }  // namespace tmasim::mlir

@@ -12,6 +12,8 @@ namespace tmasim::mlir {
 
 using Indices = boost::container::small_vector<std::int64_t, kMaxRank>;
 
+constexpr std::int64_t kMostElements = 1 << 22;  // of a vector
+
 // An integer, sign-extended, or the bits of a float; nothing if it is unknown.
 using Element = std::optional<std::int64_t>;
 
@@ -43,6 +45,8 @@ struct View {
   [[nodiscard]] bool contains(const Indices& indices) const;
 };
 
+// A dynamic size in `shape` stands for any.
+bool has_shape(const Indices& sizes, const Integers& shape);
 Indices dense_strides(const Indices& sizes);
 inline Indices indices_of(const Integers& values) { return {values.begin(), values.end()}; }
 
@@ -103,11 +107,5 @@ inline std::span<const std::int64_t> span_of(const Indices& indices) { return {i
 
 // The type that a tensor map or an atomic has for this scalar. Throws Fault for one that has no whole bytes.
 ElementType element_type_of(Scalar scalar, bool is_signed = true);
-
-// What follows "key = " in a printed type or attribute, up to the end of that parameter; empty if it is absent.
-std::string_view parameter(std::string_view text, std::string_view key);
-Indices integer_parameter(std::string_view text, std::string_view key);
-// The last word of a printed enumeration: `x` of `#gpu<dim x>`.
-std::string_view enumerator(const Op& op, std::string_view key);
 
 }  // namespace tmasim::mlir

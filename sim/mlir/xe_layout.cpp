@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "sim/mlir/kernel.h"
+#include "sim/mlir/printed_text.h"
 
 namespace tmasim::mlir {
 namespace {
@@ -75,22 +76,6 @@ xe::CacheHint hint_of(const Op& op, std::string_view level, xe::Transfer transfe
   return transfer == xe::Transfer::kStore && hint == xe::CacheHint::kCached ? xe::CacheHint::kWriteBack : hint;
 }
 
-xe::AtomicOp atomic_of(ReduceOp op) {
-  return op == ReduceOp::kExchange ? xe::AtomicOp::kStore : *parse_name<xe::AtomicOp>(name_of(op));
-}
-
-// The unit that each lane moves: 4-byte words if narrower elements fill them, else the elements themselves.
-Bytes unit_of(const Scatter& job, const std::vector<std::pair<ElementList*, std::int64_t>>& chunks) {
-  const Bytes element = job.elements.element_bytes;
-  const auto aligned = [](const auto& chunk) { return chunk.first->addresses[chunk.second] % 4 == 0; };
-  return element < 4 && job.chunk * element % 4 == 0 && std::ranges::all_of(chunks, aligned) ? 4 : element;
-}
-
-std::int64_t vector_length(std::int64_t wanted, Bytes unit) {
-  if (unit < 4) return 1;
-  return wanted <= 4 ? wanted : std::min<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(wanted)), 64);
-}
-
 }  // namespace
 
 std::string_view layout_of(const Op& op) {
@@ -129,8 +114,8 @@ bool is_lane_level(const Op& op) {
   if (op.name != "xegpu.load_nd" && op.name != "xegpu.store_nd") return false;
   const Type& vector = op.results.empty() ? *op.operands.front().type : op.result_type();
   const Type& descriptor = *descriptor_of(op);
-  const Indices blocks = integer_parameter(descriptor.text, "array_length");
-  return vector.shape.size() == 1 && vector.elements < descriptor.elements * (blocks.empty() ? 1 : blocks.front());
+  return vector.shape.size() == 1 &&
+         vector.elements < descriptor.elements * integer_parameter(descriptor.text, "array_length", 1);
 }
 
 xe::Message message_of(const Op& op, xe::Transfer transfer) {
@@ -141,55 +126,6 @@ View source_of(const Lane& lane, ValueRef source, Bytes element_bytes) {
   if (source.type->kind != Type::Kind::kScalar) return lane.view(source);
   // A pointer of 32 bits can only be to shared local memory.
   return {source.type->element.bits == 32 ? Space::kShared : Space::kGlobal, lane.integer(source), 0, element_bytes};
-}
-
-Task scatter(Thread& thread, const Op& op, Scatter& job) {
-  ElementAccess& access = job.elements;
-  std::vector<std::pair<ElementList*, std::int64_t>> chunks;  // a list, and the chunk's first element in it
-  for (std::int64_t first = 0; first < std::ssize(access.lists.front().addresses); first += job.chunk) {
-    for (ElementList& list : access.lists) chunks.emplace_back(&list, first);
-  }
-  const Bytes unit = unit_of(job, chunks);
-  const std::int64_t units = job.chunk * access.element_bytes / unit;
-  const xe::Transfer transfer = job.message.transfer;
-  xe::Instruction instruction =
-      xe::LaneMessage{job.message, access.space, element_type_of({Scalar::Kind::kInteger, static_cast<int>(8 * unit)})};
-  auto& message = std::get<xe::LaneMessage>(instruction);
-  ByteBlock registers;
-  message.registers = {0, &registers};
-  if (transfer == xe::Transfer::kAtomic) {
-    message.type = access.reduction.type;
-    message.op = atomic_of(access.reduction.op);
-    message.old_values = message.registers;
-  }
-  for (std::size_t first = 0; first < chunks.size(); first += xe::kSubgroupLanes) {
-    for (std::int64_t done = 0; done < units; done += message.vector) {
-      message.vector = vector_length(units - done, unit);
-      message.mask = 0;
-      for (std::size_t lane = 0; lane < std::min<std::size_t>(xe::kSubgroupLanes, chunks.size() - first); ++lane) {
-        const std::int64_t address = chunks[first + lane].first->addresses[chunks[first + lane].second];
-        message.addresses[lane] = advance(address, done, unit);
-        message.mask |= address == ElementList::kSkipped ? 0 : LaneMask{1} << lane;
-      }
-      if (message.mask == 0) break;
-      const auto for_each_unit = [&](auto&& copy) {
-        for_each_bit(message.mask, [&](int lane) {
-          const auto& [list, element] = chunks[first + lane];
-          for (std::int64_t part = 0; part < message.vector; ++part) {
-            copy(list->bytes, element * access.element_bytes + (done + part) * unit,
-                 part * message.component_bytes() + lane * message.slot_bytes());
-          }
-        });
-      };
-      registers = ByteBlock(message.vector * message.component_bytes());
-      if (access.kind != AccessKind::kRead)
-        for_each_unit([&](ByteBlock& bytes, Bytes at, Bytes slot) { registers.copy_from(slot, bytes, at, unit); });
-      co_await thread.issue(op, op::Intel{&instruction});
-      access.ready = std::max(access.ready, thread.result().ready);
-      if (access.kind != AccessKind::kWrite)
-        for_each_unit([&](ByteBlock& bytes, Bytes at, Bytes slot) { bytes.copy_from(at, registers, slot, unit); });
-    }
-  }
 }
 
 }  // namespace tmasim::mlir

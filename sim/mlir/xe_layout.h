@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/xe/instruction.h"
-#include "sim/mlir/element_access.h"
+#include "sim/mlir/thread.h"
 
 namespace tmasim::mlir {
 
@@ -26,13 +26,5 @@ xe::Message message_of(const Op& op, xe::Transfer transfer);
 
 // A memref, or the memory at a pointer.
 View source_of(const Lane& lane, ValueRef source, Bytes element_bytes);
-
-// Moves the elements with gathers, scatters or atomics of 16 lanes, each lane taking `chunk` neighbours.
-struct Scatter {
-  xe::Message message;
-  std::int64_t chunk = 1;
-  ElementAccess elements;
-};
-Task scatter(Thread& thread, const Op& op, Scatter& job);
 
 }  // namespace tmasim::mlir

@@ -143,6 +143,16 @@ TEST(Arguments, AShapeMayBeAListButMayNotBeGivenTwice) {
   EXPECT_THAT(input_error(request("core", "sum", {{"0", "4,32"}})), HasSubstr("write a shape as 128x64"));
 }
 
+TEST(Arguments, BuffersHaveATracesLimit) {
+  const auto error = [](std::string_view elements) {
+    return input_error(
+        text_request(fmt::format("func.func @f(%a: memref<{0}xf32>, %b: memref<{0}xf32>) {{ return }}", elements)));
+  };
+  EXPECT_EQ(error("30000000000"), "");
+  EXPECT_THAT(error("40000000000"), HasSubstr("more than 256 GiB"));
+  EXPECT_THAT(error("4000000000x4000000000"), HasSubstr("more than 256 GiB"));
+}
+
 TEST(Arguments, DescriptorsAndPointersGetTensorsOfTheirOwn) {
   EXPECT_THAT(result(request("xegpu", "described", {{"0", "16x64,iota"}}), 15, 2), ElementsAre(31, 80));
   EXPECT_THAT(rules_of(run(request("xegpu", "pointer", {{"0", "buffer(512)"}})).report), IsEmpty());
