@@ -132,7 +132,14 @@ std::string render_vcd(const RunResult& result, const Recording& recording) {
   sc_core::sc_start();
   sc_core::sc_close_vcd_trace_file(file);
   sc_core::sc_report_handler::set_verbosity_level(verbosity);
-  return read_file(folder.path + "/run.vcd", kLargestDataInput);
+  std::string text = read_file(folder.path + "/run.vcd", kLargestDataInput);
+  // SystemC ignores a failed write. Its file ends with the last moment.
+  const std::uint64_t end = sc_core::sc_time_stamp().value();
+  if (end > 0 && !text.ends_with(fmt::format("\n#{}\n", end))) {
+    throw InputError(fmt::format("cannot write the waveforms' scratch file in '{}'; free some room, or set TMPDIR",
+                                 std::filesystem::temp_directory_path().string()));
+  }
+  return text;
 }
 
 }  // namespace tmasim::views

@@ -1,4 +1,6 @@
 import json
+import resource
+import signal
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
@@ -54,6 +56,15 @@ def test_the_waveforms_follow_the_pipeline(command, traces):
     assert [signals[f"cta0.phases.full_{stage}"][-1][1] for stage in range(3)] == [6, 5, 5]
     assert {value for _, value in signals["cta0.warp0_producer.line"]} == {0, 23, 24, 25}
     assert signals["cta0.resident"][-1] == (pytest.approx(result.report["microseconds"] * 1e6, rel=0.02), 0)
+
+
+def test_waveforms_that_did_not_fit_the_disk_are_not_passed_off_as_whole(command, traces):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    done = command("run", traces / "stream.trace", "--vcd", "run.vcd", preexec_fn=limit, restore_signals=False)
+    assert (done.returncode, Path("run.vcd").exists(), "TMPDIR" in done.stderr) == (2, False, True)
 
 
 @pytest.mark.parametrize(
