@@ -15,38 +15,42 @@ namespace fs = std::filesystem;
 
 constexpr int kSchema = 1;
 
-std::int64_t whole_number(const Json& object, const char* key, std::int64_t most, const std::string& path) {
+std::int64_t whole_number(const Json& object, const char* key, std::int64_t most, const Place& place) {
   const Json& value = object.at(key);
   if (!value.is_number_unsigned() || value.get<std::uint64_t>() > static_cast<std::uint64_t>(most))
-    throw InputError({path}, fmt::format("'{}' must be a whole number from 0 to {}", key, most));
+    throw InputError(place,
+                     fmt::format("'{}' is {}, but must be a whole number from 0 to {}", key, value.dump(), most));
   return value.get<std::int64_t>();
 }
 
-Recording read_one(const Json& json, const std::string& path) {
-  if (json.at("schema") != kSchema) throw InputError({path}, fmt::format("the recording's schema must be {}", kSchema));
-  Recording recording{path, json.at("name"), json.at("device"), json.at("trace"), {}, {}, {}, {}};
+Recording read_one(const Json& json, const Place& place) {
+  if (json.at("schema") != kSchema) throw InputError(place, fmt::format("the recording's schema must be {}", kSchema));
+  Recording recording{place.file, json.at("name"), json.at("device"), json.at("trace"), {}, {}, {}, {}};
   const auto members = [&](const char* key) { return json.value(key, Json::object_t{}); };
   for (const auto& [name, value] : members("params"))
     recording.params.emplace_back(name, value.is_number() ? value.dump() : value.get<std::string>());
-  if (json.contains("cycles")) recording.cycles = whole_number(json, "cycles", INT64_MAX, path);
+  if (json.contains("cycles")) recording.cycles = whole_number(json, "cycles", INT64_MAX, place);
   for (const auto& [name, region] : members("regions"))
-    recording.regions[name] = whole_number(region, "cycles", INT64_MAX, path);
+    recording.regions[name] = whole_number(region, "cycles", INT64_MAX, place);
   for (const auto& [name, buffer] : members("buffers"))
-    recording.checksums[name] = static_cast<std::uint32_t>(whole_number(buffer, "crc32", UINT32_MAX, path));
+    recording.checksums[name] = static_cast<std::uint32_t>(whole_number(buffer, "crc32", UINT32_MAX, place));
   return recording;
 }
 
 void read_all(const std::string& path, std::vector<Recording>& into) {
-  std::istringstream text(read_file(path));
-  try {
-    for (Json json; !(text >> std::ws).eof();) {
+  const SourceFile file(path, read_file(path));
+  std::istringstream text(file.text());
+  while (!(text >> std::ws).eof()) {
+    const Place place = file.place_of(text.tellg());
+    try {
+      Json json;
       text >> json;
-      into.push_back(read_one(json, path));
+      for (const Json& each : json.is_array() ? json : Json::array({json})) into.push_back(read_one(each, place));
+    } catch (const Json::exception& error) {
+      const std::string_view what = error.what();
+      throw InputError(
+          place, fmt::format("this is not a recording from `tmasim export cuda`: {}", what.substr(what.find(' ') + 1)));
     }
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw InputError(
-        {path}, fmt::format("this is not a recording from `tmasim export cuda`: {}", what.substr(what.find(' ') + 1)));
   }
 }
 

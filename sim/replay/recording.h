@@ -1,4 +1,4 @@
-// What an exported program measured on a GPU, and how a simulation of the same trace compares.
+// What an exported program measured on a GPU.
 #pragma once
 
 #include "sim/run.h"
@@ -22,7 +22,8 @@ struct Recording {
 // The JSON object that a recording starts as, without its closing brace.
 std::string start_recording(const std::string& name, const std::string& trace, const Settings& params);
 
-// A file holds one JSON object after another; a folder gives those of its .json and .jsonl files. Throws InputError.
+// A file holds JSON objects, one after another or in an array; a folder gives those of its .json and .jsonl files.
+// Throws InputError.
 std::vector<Recording> read_recordings(const std::string& path);
 
 }  // namespace tmasim::replay

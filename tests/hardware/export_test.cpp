@@ -110,9 +110,18 @@ TEST(Compare, AFileThatIsNoRecordingIsRefusedWithTheCause) {
   EXPECT_THAT(compared("{\"schema\": 1, \"name\": "), HasSubstr("not a recording"));
   EXPECT_THAT(compared(R"({"schema": 1, "name": "t", "device": "GPU"})"), HasSubstr("'trace' not found"));
   EXPECT_THAT(compared(R"({"schema": 2})"), HasSubstr("schema must be 1"));
-  EXPECT_THAT(compared(recording(R"("cycles": -4)")), HasSubstr("'cycles' must be a whole number"));
+  EXPECT_THAT(compared(recording(R"("cycles": -4)")), HasSubstr("'cycles' is -4, but must be a whole number"));
   EXPECT_THAT(compared(recording(R"("buffers": {"B": {"crc32": 5}})")), HasSubstr("no buffer 'B'"));
   EXPECT_THAT(compared(recording(R"("regions": {"q": {"cycles": 5}})")), HasSubstr("no region 'q'"));
+}
+
+TEST(Recordings, MayBeAnArrayAndABadOneIsNamedByItsLine) {
+  const ScratchFolder folder;
+  const std::string good = R"({"schema": 1, "name": "a", "device": "b", "trace": ""})";
+  EXPECT_EQ(replay::read_recordings(folder.write("array.json", "[" + good + ",\r\n" + good + "]")).size(), 2);
+  const std::string path = folder.write("lines.jsonl", good + "\n\n{\"schema\": 1}\n");
+  EXPECT_THAT([&] { replay::read_recordings(path); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("lines.jsonl:3:1")));
 }
 
 }  // namespace
