@@ -182,6 +182,9 @@ def test_no_file_of_the_users_is_overwritten():
         with pytest.raises(tmasim.InputError, match=message):
             sweep.run(output)
     assert Path("data.csv").read_text() == Path("out.csv.journal").read_text() == "mine"
+    Path(write_sweep("")).rename("sweep.csv")
+    with pytest.raises(tmasim.InputError, match="also an input"):
+        tmasim.load_sweep("sweep.csv").run("sweep.csv")
 
 
 def test_the_command_says_what_is_missing(command, program):

@@ -1,5 +1,6 @@
 """The points of a sweep: every listed point with every point of the grid, less those that a constraint rules out."""
 
+import functools
 import itertools
 import math
 import re
@@ -29,8 +30,16 @@ def _compare_words(comparison: re.Match[str]) -> str:
 
 
 def _as_operand(value: Any) -> str:
+    if type(value) is int and value >= 0:
+        return str(value)
     text = spell(value)
     return text if _TOKEN.fullmatch(text) else f"({text})"
+
+
+# A constraint names only some of the keys, so many points give it the same text.
+@functools.lru_cache(1 << 14)
+def _holds(text: str) -> bool:
+    return _core.evaluate(_COMPARISON.sub(_compare_words, text)) != 0
 
 
 @dataclass(frozen=True)
@@ -50,10 +59,17 @@ class Constraint:
                 hint = _OPERATORS.get(name) or f"{_core.suggest(list(values), name)} (`set` can give another param)"
                 raise _core.InputError(f"{self.place}: '{name}' is no key or value of the sweep; {hint}")
 
+    @functools.cached_property
+    def _pieces(self) -> list[str]:
+        """Every second one is a token."""
+        return re.split(f"({_TOKEN.pattern})", self.text.replace("\n", " "))
+
     def __call__(self, point: Point) -> bool:
-        text = _TOKEN.sub(lambda name: _as_operand(point.get(name[0], name[0])), self.text)
+        pieces = self._pieces.copy()
+        pieces[1::2] = [_as_operand(point[token]) if token in point else token for token in pieces[1::2]]
+        text = "".join(pieces)
         try:
-            return _core.evaluate(_COMPARISON.sub(_compare_words, text).replace("\n", " ")) != 0
+            return _holds(text)
         except _core.InputError as error:
             raise _core.InputError(f"{self.place}: cannot evaluate {text}: {error}") from None
 

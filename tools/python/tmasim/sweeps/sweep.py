@@ -1,8 +1,9 @@
 """A sweep's definition, and its run."""
 
+import itertools
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -19,17 +20,18 @@ from tmasim.sweeps.local import run_locally
 from tmasim.sweeps.points import Point, Predicate, expand
 from tmasim.sweeps.progress import ProgressBar
 from tmasim.sweeps.results import SweepResults
-from tmasim.sweeps.tasks import Files, prepare
+from tmasim.sweeps.tasks import prepare
 
 _MOST_PROCESSES = 1024
 ARGUMENT_KEY = re.compile(r"arg(\d+)")
 
 
-def _refuse_overwrites(outputs: Sequence[Path], file_sets: Sequence[Files]) -> None:
-    inputs = {Path(path).resolve() for files in file_sets for path in files}
+def _refuse_overwrites(outputs: Sequence[Path], inputs: Iterable[Source]) -> None:
+    taken = {Path(path).resolve(): "an input" for path in inputs}
     for output in outputs:
-        if output.resolve() in inputs:
-            raise _core.InputError(f"the output '{output}' is also an input; choose another name")
+        if other := taken.get(output.resolve()):
+            raise _core.InputError(f"the output '{output}' is also {other}; choose another name")
+        taken[output.resolve()] = "another output"
         if output.is_dir() or not os.access(output.parent, os.W_OK):
             raise _core.InputError(f"cannot write '{output}': it needs a folder that can be written, and a free name")
 
@@ -46,6 +48,7 @@ class Sweep:
         where: What a point must satisfy: expressions in the trace language, or functions of the point.
         minimise: The column by which points are ranked: cycles, unless this or `maximise` names one.
         colour: The key by which the plot colours its points.
+        file: The YAML file that the sweep was read from, if any.
 
     The others are as `tmasim.run` takes them.
     """
@@ -64,6 +67,7 @@ class Sweep:
     max_steps: int | None = None
     entry: str = ""
     args: Mapping[int, Any] = field(default_factory=dict)
+    file: Source = ""
 
     def run(
         self,
@@ -90,7 +94,7 @@ class Sweep:
         points = expand(self.grid, self.points, where, self.set)
         self._check_options(points, output, plot, jobs)
         tasks, file_sets = prepare([self._job(point) for point in points])
-        _refuse_overwrites([Path(path) for path in (output, plot) if path], file_sets)
+        _refuse_overwrites([Path(path) for path in (output, plot) if path], [self.file, *itertools.chain(*file_sets)])
 
         with closing(Journal(Path(f"{output}.journal") if output else None)) as journal:
             reused = sum(task.key in journal.rows for task in tasks)
@@ -120,10 +124,10 @@ class Sweep:
         values = {"input": self.input, "config": self.config, **self.set, **point}
         path, text = path_and_text(values.pop("input"), "<text>")
         if not path:
-            raise _core.InputError("the sweep needs an input: a trace, a launch or an MLIR file")
+            raise _core.InputError(f"{self.file or 'the sweep'} needs an `input`: a trace, a launch or an MLIR file")
         config = spell(values.pop("config"))
         entry, arguments = self.entry, dict(self.args)
-        if path.endswith(".mlir"):
+        if path.lower().endswith(".mlir"):
             entry = spell(values.pop("entry", entry))
             arguments |= {int(key[1]): values.pop(key[0]) for key in map(ARGUMENT_KEY.fullmatch, list(values)) if key}
         return Job(path, text, config, spell_all(values), entry, spell_all(arguments), self.check, self.max_steps)

@@ -115,6 +115,8 @@ def load_sweep(path: Source) -> Sweep:
     with NATIVE_LOCK:
         root = YamlNode.read(os.fspath(path))
     try:
-        return Sweep(**{key: reader.fields[key](node) for key, node in _entries(root, reader.fields).items()})
+        return Sweep(
+            **{key: reader.fields[key](node) for key, node in _entries(root, reader.fields).items()}, file=path
+        )
     except UnicodeDecodeError as error:
         raise _core.InputError(f"{path}: {error.object!r} is not UTF-8") from None
