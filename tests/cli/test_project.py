@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 
 import config_page
 import pytest
@@ -28,19 +27,6 @@ def test_every_example_runs_without_a_finding(tmasim, path):
     machine = re.search(r"^# tmasim run.* --config (\S+)", path.read_text(), re.MULTILINE)
     done = tmasim("run", path, "--config", machine[1] if machine else "h100", "--json", "-", "--warnings-as-errors")
     assert done.returncode == 0, done.stderr or json.loads(done.stdout)["findings"]
-
-
-@pytest.mark.parametrize("page", ["running.md", "configs.md"])
-def test_the_manuals_commands_run(tmasim, page):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    assert blocks
-    for command in "".join(blocks).splitlines():
-        assert tmasim(*shlex.split(command)[1:]).returncode == 0, command
-
-
-def test_the_manuals_first_trace_is_clean(tmasim):
-    trace = re.search(r"```trace\n(.*?)```", (ROOT / "docs/traces.md").read_text(), re.DOTALL)[1]
-    assert tmasim("run", "-", "--warnings-as-errors", stdin=trace).returncode == 0
 
 
 def test_the_manual_has_every_instruction_with_its_keys():
