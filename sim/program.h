@@ -30,6 +30,7 @@ struct LoadRequest {
   std::set<std::string> observed;            // buffers whose final bytes are wanted; the caller reports unknown names
   bool track_everything = false;             // a first run threw SkippedBytesNeeded
   const BufferContents* contents = nullptr;  // for a front end that reads buffers while it loads
+  const RunLimits* limits = nullptr;         // ... or runs host code
 };
 
 struct Expectation {

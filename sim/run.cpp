@@ -38,8 +38,8 @@ void add_help(ReportedFinding& finding, const Program& program) {
 
 void load(const RunRequest& request, bool track_everything, RunResult& result) {
   result.config = load_config(request.config);
-  result.program =
-      load_program({request.input, *result.config.chip, request.observed, track_everything, &request.contents});
+  result.program = load_program(
+      {request.input, *result.config.chip, request.observed, track_everything, &request.contents, &request.limits});
   if (const Settings& stated = result.program.config_overrides; !stated.empty()) {
     ConfigSource source = request.config;
     source.overrides.insert(source.overrides.begin(), stated.begin(), stated.end());
@@ -105,7 +105,7 @@ RunResult attempt(const RunRequest& request, bool track_everything) {
   Observers observers;
   observers.add(log);
   observers.add(profile);
-  if (request.check) observers.add(checker.emplace(program, log));
+  if (request.check) observers.add(checker.emplace(program, *result.config.chip, log));
   if (request.prepare) request.prepare(program, result.config, observers);
 
   Outcome outcome = [&] {

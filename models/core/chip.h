@@ -76,6 +76,13 @@ struct Launch {
   const RunLimits& limits;
 };
 
+// What advice on bank conflicts needs to know of a chip.
+struct SharedBanks {
+  Bytes row_bytes = 0;    // one word of every bank
+  bool swizzles = false;  // its copies can lay tiles out with a swizzle
+  std::function<int(const op::LaneAccess&)> count_conflicts;
+};
+
 class Chip {
  public:
   virtual ~Chip() = default;
@@ -84,6 +91,8 @@ class Chip {
   virtual void validate() const = 0;
   // Builds the machine in the current SystemC context, which must be fresh, and runs it until nothing is left to do.
   [[nodiscard]] virtual Outcome run(const Launch& launch) const = 0;
+  // Nothing for a chip without shared memory.
+  [[nodiscard]] virtual std::optional<SharedBanks> shared_banks() const { return std::nullopt; }
 
   // Every family has these keys, which the loader declares.
   std::string name;

@@ -79,7 +79,8 @@ struct CopyIssued {
   std::optional<SharedTile> source;   // in the issuer's shared memory
   std::optional<SharedTile> destination;
   std::span<const Landing> landings;
-  Bytes overrun;  // what a store writes past dims[0], in each row
+  Bytes overrun;   // what a store writes past dims[0], in each row
+  bool four_rows;  // gather4 or scatter4
 };
 
 struct CopyFinished {

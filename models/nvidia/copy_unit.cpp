@@ -65,8 +65,13 @@ void CopyUnit::execute(ResidentWarp& warp, const op::TensorCopy& operands) {
   copy.ready = std::max(copy.ready, descriptor.arrives);
   copy.promotion = map.promotion_bytes();
   if (operands.direction == Direction::kLoad) copy.latency = context.config.tma.tensor_latency;
-  issue(copy,
-        {operands, {map.type, map.oob_fill, operands.reduce}, map.base, &map, operands.map, operands.cta_group == 2});
+  issue(copy, {operands,
+               {map.type, map.oob_fill, operands.reduce},
+               map.base,
+               &map,
+               operands.map,
+               operands.cta_group == 2,
+               operands.four_rows});
 }
 
 void CopyUnit::execute(ResidentWarp& warp, const op::BulkCopy& operands) {
@@ -174,7 +179,8 @@ void CopyUnit::issue(Copy& copy, const Details& details) {
                                                  is_store ? tile : details.peer_source,
                                                  lands ? tile : std::nullopt,
                                                  {copy.landings.data(), copy.landings.size()},
-                                                 copy.layout.overrun});
+                                                 copy.layout.overrun,
+                                                 details.four_rows});
   ++warp.cta->cluster->unfinished;
   if (is_store) {
     warp.queue(GroupKind::kBulk).begin_work();

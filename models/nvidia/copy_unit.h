@@ -48,6 +48,7 @@ class CopyUnit {
     const TensorMap* map = nullptr;
     GlobalAddress map_address = 0;
     bool pair_barriers = false;
+    bool four_rows = false;
     std::optional<SharedTile> peer_source{};
   };
 

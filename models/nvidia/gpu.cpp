@@ -3,6 +3,7 @@
 #include "models/nvidia/dispatcher.h"
 #include "models/nvidia/map_image.h"
 #include "models/nvidia/map_rules.h"
+#include "models/nvidia/wavefronts.h"
 
 namespace tmasim::nvidia {
 namespace {
@@ -53,6 +54,11 @@ std::optional<std::int64_t> prepare(const Launch& launch, const GpuConfig& confi
 void Gpu::validate() const {
   [[maybe_unused]] const Features known(features);
   config.validate();
+}
+
+std::optional<SharedBanks> Gpu::shared_banks() const {
+  return SharedBanks{kBanks * kBankBytes, true,
+                     [](const op::LaneAccess& access) { return count_wavefronts(access).conflicts; }};
 }
 
 Outcome Gpu::run(const Launch& launch) const {

@@ -3,9 +3,6 @@
 namespace tmasim::nvidia {
 namespace {
 
-constexpr int kBanks = 32;
-constexpr Bytes kBankBytes = 4;
-
 // Whether every active lane has the address of the lane `distance` away, or that lane is inactive.
 bool lanes_pair_up(const op::LaneAccess& access, int distance) {
   const LaneIntegers& addresses = *access.addresses;

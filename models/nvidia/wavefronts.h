@@ -5,6 +5,9 @@
 
 namespace tmasim::nvidia {
 
+constexpr int kBanks = 32;
+constexpr Bytes kBankBytes = 4;
+
 struct BankCost {
   int wavefronts = 0;
   int conflicts = 0;  // wavefronts that conflict-free addresses would have saved

@@ -39,15 +39,15 @@ struct Step {
   Stamp stamp;
 };
 
-// Keeps only the newest item of each slot, since whoever knows that knows the others.
+// Keeps only the newest item of each slot, since whoever knows that knows the others. Returns the item as it is kept if
+// it replaced one, and otherwise null.
 template <class Items>
-void keep_newest(Items& items, const typename Items::value_type& item) {
+typename Items::value_type* keep_newest(Items& items, const typename Items::value_type& item) {
   for (auto& old : items) {
-    if (old.stamp.slot != item.stamp.slot) continue;
-    old = item;
-    return;
+    if (old.stamp.slot == item.stamp.slot) return &(old = item);
   }
   items.push_back(item);
+  return nullptr;
 }
 
 template <class Items>

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <fmt/core.h>
 
-#include "models/nvidia/wavefronts.h"
 #include "sim/check/rules.h"
 
 namespace tmasim::check {
@@ -14,7 +13,7 @@ using Sample = BankAdvice::Sample;
 constexpr double kLeastShareLost = 0.25;
 constexpr std::int64_t kFirstSamples = 8;
 constexpr std::int64_t kMostSamples = 256;
-constexpr Bytes kBankRowBytes = 128;
+
 constexpr Bytes kBankBytes = 4;
 
 struct Remedy {
@@ -23,29 +22,30 @@ struct Remedy {
 };
 
 template <class Move>
-std::int64_t conflicts_after(std::span<const Sample> samples, Move&& move) {
+std::int64_t conflicts_after(const SharedBanks& banks, std::span<const Sample> samples, Move&& move) {
   std::int64_t conflicts = 0;
   for (const Sample& sample : samples) {
     LaneIntegers addresses{};
     for_each_bit(sample.access.mask, [&](int lane) { addresses[lane] = move(sample.addresses[lane]); });
     op::LaneAccess access = sample.access;
     access.addresses = &addresses;
-    conflicts += nvidia::count_wavefronts(access).conflicts;
+    conflicts += banks.count_conflicts(access);
   }
   return conflicts;
 }
 
-Remedy best_swizzle(std::span<const Sample> samples) {
+Remedy best_swizzle(const SharedBanks& banks, std::span<const Sample> samples) {
   Remedy best{{}, INT64_MAX};
+  if (!banks.swizzles) return best;
   for (const Swizzle swizzle : {Swizzle::k32B, Swizzle::k64B, Swizzle::k128B}) {
-    const auto left = conflicts_after(samples, [&](std::int64_t address) { return swizzled(swizzle, address); });
+    const auto left = conflicts_after(banks, samples, [&](std::int64_t address) { return swizzled(swizzle, address); });
     if (left < best.conflicts) best = {fmt::format("laying the tile out with the {} swizzle", name_of(swizzle)), left};
   }
   return best;
 }
 
 // The jumps from lane to lane, which are the likeliest lengths of a row.
-std::vector<Bytes> row_lengths(const Sample& sample) {
+std::vector<Bytes> row_lengths(const SharedBanks& banks, const Sample& sample) {
   std::vector<Bytes> lengths;
   std::optional<std::int64_t> previous;
   for_each_bit(sample.access.mask, [&](int lane) {
@@ -53,19 +53,19 @@ std::vector<Bytes> row_lengths(const Sample& sample) {
     if (jump > sample.access.bytes && std::ranges::count(lengths, jump) == 0) lengths.push_back(jump);
     previous = sample.addresses[lane];
   });
-  for (Bytes length = kBankRowBytes; length <= kKiB; length *= 2) lengths.push_back(length);
+  for (Bytes length = banks.row_bytes; length <= kKiB; length *= 2) lengths.push_back(length);
   return lengths;
 }
 
-Remedy best_padding(std::span<const Sample> samples, std::int64_t base) {
+Remedy best_padding(const SharedBanks& banks, std::span<const Sample> samples, std::int64_t base) {
   Remedy best{{}, INT64_MAX};
   Bytes alignment = kBankBytes;
   for (const Sample& sample : samples) alignment = std::max(alignment, sample.access.bytes);
-  for (const Bytes row : row_lengths(samples[0])) {
+  for (const Bytes row : row_lengths(banks, samples[0])) {
     if (row % alignment != 0) continue;
-    for (Bytes pad = alignment; pad < std::min(row, kBankRowBytes); pad *= 2) {
+    for (Bytes pad = alignment; pad < std::min(row, banks.row_bytes); pad *= 2) {
       const auto left =
-          conflicts_after(samples, [&](std::int64_t address) { return address + (address - base) / row * pad; });
+          conflicts_after(banks, samples, [&](std::int64_t address) { return address + (address - base) / row * pad; });
       if (left < best.conflicts) best = {fmt::format("padding each row of {} bytes to {}", row, row + pad), left};
     }
   }
@@ -90,14 +90,12 @@ void BankAdvice::accessed(const event::SharedAccess& lanes) {
 std::string BankAdvice::remedies(const Tally& tally) const {
   std::int64_t before = 0;
   for (const Sample& sample : tally.samples) before += sample.conflicts;
-  // On a machine with other banks, a recount would prove nothing.
-  if (before != conflicts_after(tally.samples, std::identity{}))
-    return "pad the rows, to spread the lanes over the banks";
+  if (!banks_) return "pad the rows, to spread the lanes over the banks";
   const Sample& worst = tally.samples[0];
   const std::int64_t first = worst.addresses[std::countr_zero(worst.access.mask)];
   const Buffer* buffer = kernel_.find_buffer(Space::kShared, first);
-  const Remedy swizzle = best_swizzle(tally.samples);
-  const Remedy padding = best_padding(tally.samples, buffer != nullptr ? buffer->address : kSharedBase);
+  const Remedy swizzle = best_swizzle(*banks_, tally.samples);
+  const Remedy padding = best_padding(*banks_, tally.samples, buffer != nullptr ? buffer->address : kSharedBase);
   const std::int64_t after = std::min(swizzle.conflicts, padding.conflicts);
   if (after >= before) return "no swizzle or row padding helps: give the lanes of one access words in different banks";
   const std::string ways = swizzle.conflicts == padding.conflicts

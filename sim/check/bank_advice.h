@@ -16,7 +16,8 @@ class BankAdvice {
     int conflicts;
   };
 
-  explicit BankAdvice(const Program& program) : kernel_(*program.kernel), sites_(program.sources->sites.size()) {}
+  BankAdvice(const Program& program, const Chip& chip)
+      : kernel_(*program.kernel), banks_(chip.shared_banks()), sites_(program.sources->sites.size()) {}
 
   void accessed(const event::SharedAccess& lanes);
   void finish(FindingLog& log) const;
@@ -35,6 +36,7 @@ class BankAdvice {
   [[nodiscard]] std::string remedies(const Tally& tally) const;
 
   const Kernel& kernel_;
+  std::optional<SharedBanks> banks_;
   std::vector<Tally> sites_;
 };
 

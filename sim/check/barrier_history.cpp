@@ -2,9 +2,7 @@
 
 namespace tmasim::check {
 
-const Origin* BarrierHistory::unfinished_part(Epoch age, const LocalClock& clock) {
-  if (current_number() < age || clock.knows({slot_, completed_ - age + 1})) return nullptr;
-  const Phase& old = phase(age);
+const Origin* BarrierHistory::unknown_part(const Phase& old, const LocalClock& clock) {
   if (const Step* arrival = first_unknown(old.arrivals, clock)) return &arrival->origin;
   if (!old.asynchronous || old.arrivals.empty()) return nullptr;
   return old.bytes.delivered > 0 ? &old.bytes.last_copy : &old.arrivals.back().origin;
@@ -78,7 +76,7 @@ void BarrierHistory::arrive(const Step& step, const LocalClock& clock) {
     if (phase(1).asynchronous || !waiters_.empty()) {
       report_.wrong_phase(step.origin, *rival, current_number());
     } else {
-      early_ = {step.origin, *rival, current_number()};
+      early_ = std::make_unique<Suspicion>(Suspicion{step.origin, *rival, current_number()});
     }
   }
   if (!loose_.empty()) std::erase_if(loose_, [&](const LooseExpectation& loose) { return clock.knows(loose.stamp); });
@@ -134,8 +132,7 @@ bool BarrierHistory::waited(const Origin& origin, WarpClock& warp) {
   if (early_) report_.wrong_phase(early_->origin, early_->rival, early_->phase);
   early_.reset();
   stale_.reset();
-  const bool repeated = std::ranges::any_of(waiters_, [&](const Waiter& old) { return old.stamp.slot == warp.slot; });
-  keep_newest(waiters_, {{origin, warp.now()}, repeated});
+  if (Waiter* waiter = keep_newest(waiters_, {{origin, warp.now()}})) waiter->repeated = true;
   if (current_number() == 0) return false;
   warp.clock.join(released_);
   return phase(1).bytes.delivered > 0;
@@ -144,7 +141,7 @@ bool BarrierHistory::waited(const Origin& origin, WarpClock& warp) {
 void BarrierHistory::note_stale_wait() {
   const auto waiter = std::ranges::find(waiters_, true, &Waiter::repeated);
   if (waiter != waiters_.end() && phase(0).bytes.delivered > 0)
-    stale_ = {waiter->origin, phase(0).bytes.last_copy, current_number()};
+    stale_ = std::make_unique<Suspicion>(Suspicion{waiter->origin, phase(0).bytes.last_copy, current_number()});
 }
 
 // The copy that nothing waited for is an error of its own. This names its likely cause.

@@ -8,7 +8,10 @@ namespace tmasim::check {
 
 class BarrierHistory {
  public:
-  BarrierHistory(const BarrierReport& report, Slot slot) : slot_(slot), report_(report) {}
+  BarrierHistory(const Kernel& kernel, FindingLog& log, BarrierId id, Slot slot)
+      : id_(id), slot_(slot), report_(kernel, log, id) {}
+
+  [[nodiscard]] BarrierId id() const { return id_; }
 
   void initialised(const Origin& origin, const WarpClock& warp);
   void updated(const Origin& origin, WarpClock& warp, const op::BarrierUpdate& update);
@@ -19,7 +22,7 @@ class BarrierHistory {
   void phase_completed();
   // Returns whether copies paid the phase that the wait passed on.
   bool waited(const Origin& origin, WarpClock& warp);
-  void overwritten(const Origin& write) { overwriter_ = write; }
+  void overwritten(const Origin& write) { overwriter_ = std::make_unique<Origin>(write); }
   void cta_ended();
 
  private:
@@ -50,7 +53,11 @@ class BarrierHistory {
   Phase& phase(Epoch age) { return phases_[(completed_ - age) % phases_.size()]; }
   [[nodiscard]] Epoch current_number() const { return completed_ - first_phase_; }
   // A statement that the phase of that age may still be waiting for, as far as `clock` knows; null if it is complete.
-  const Origin* unfinished_part(Epoch age, const LocalClock& clock);
+  const Origin* unfinished_part(Epoch age, const LocalClock& clock) {
+    return current_number() < age || clock.knows({slot_, completed_ - age + 1}) ? nullptr
+                                                                                : unknown_part(phase(age), clock);
+  }
+  static const Origin* unknown_part(const Phase& old, const LocalClock& clock);
   const Origin* blame_previous_phase(const LocalClock& clock);
   void note_stale_wait();
   void require_initialised(const Origin& origin, const LocalClock& clock) const;
@@ -58,18 +65,20 @@ class BarrierHistory {
   void deliver(const Origin& origin, const LocalClock& clock, Bytes bytes);
   void arrive(const Step& step, const LocalClock& clock);
 
+  // What a correct program never needs is kept out of line, for the sake of the host's cache.
+  BarrierId id_;
   Slot slot_;
-  Epoch completed_ = 0;               // phases, over all initialisations
-  Epoch first_phase_ = 0;             // `completed_` at the last initialisation
-  std::optional<Origin> overwriter_;  // since then
-  Clock gathering_;
-  Clock released_;
-  Few<Step> initialisations_;
-  Few<Waiter> waiters_;  // that passed on the latest completed phase
+  Epoch completed_ = 0;                 // phases, over all initialisations
+  Epoch first_phase_ = 0;               // `completed_` at the last initialisation
+  std::unique_ptr<Origin> overwriter_;  // since then
+  std::unique_ptr<Suspicion> early_;    // an arrival that is a mistake only once something waits
+  std::unique_ptr<Suspicion> stale_;    // a repeated wait, after which copies paid a phase that nothing has waited for
   std::vector<LooseExpectation> loose_;
-  std::optional<Suspicion> early_;  // an arrival that is a mistake only once something waits
-  std::optional<Suspicion> stale_;  // a repeated wait, after which copies paid a phase that nothing has waited for
-  std::array<Phase, 4> phases_;
+  Few<Step> initialisations_;
+  boost::container::small_vector<Waiter, 4> waiters_;  // that passed on the latest completed phase
+  Clock released_;
+  Clock gathering_;
+  std::array<Phase, 3> phases_;
   BarrierReport report_;
 };
 

@@ -23,15 +23,15 @@ std::vector<Word> words_of(const std::array<std::uint32_t, kLanes>& offsets, Lan
 LaneBytes LanePatterns::bytes_of(const op::LaneAccess& access, LaneMask lanes, ByteRange bounds) {
   const auto base = static_cast<std::uint32_t>(bounds.begin & -Word::kBytes);
   std::array<std::uint32_t, kLanes> offsets;
-  for (int lane = 0; lane < kLanes; ++lane)
-    offsets[lane] = static_cast<std::uint32_t>((*access.addresses)[lane]) - base;
+  const LaneIntegers& addresses = *access.addresses;
+  for (int lane = 0; lane < kLanes; ++lane) offsets[lane] = static_cast<std::uint32_t>(addresses[lane]) - base;
   for_each_bit(~lanes, [&](int lane) { offsets[lane] = 0; });
 
   // Addresses are mostly linear in the lane's bits, so these lanes tell patterns apart.
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   std::uint64_t hash = lanes + access.bytes;
   for (const int lane : {0, 1, 2, 4, 8, 16, 31}) hash = (std::rotl(hash, 7) + offsets[lane]) * kGoldenRatio;
-  entries_.resize(1 << kPatternBits);
+  if (entries_.empty()) entries_.resize(1 << kPatternBits);
   Entry& entry = entries_[hash >> (64 - kPatternBits)];
   if (entry.offsets != offsets || entry.lanes != lanes || entry.bytes != access.bytes) {
     entry = {offsets, lanes, access.bytes,
@@ -48,6 +48,13 @@ std::uint64_t TileBytes::bits_at(std::int64_t index) const {
     if (tile.contains(chunk)) bits |= ByteRange{chunk, chunk + SharedTile::kChunkBytes}.bits_at(index);
   }
   return bits;
+}
+
+bool ByteSet::covers(ByteRange range) const {
+  for (std::int64_t index = range.begin / Word::kBytes; index * Word::kBytes < range.end; ++index) {
+    if ((range.bits_at(index) & ~bits_at(index)) != 0) return false;
+  }
+  return true;
 }
 
 void ByteSet::remove(const ByteSet& other) {

@@ -105,10 +105,18 @@ class ByteSet {
   }
   [[nodiscard]] bool empty() const { return std::ranges::all_of(words_, std::logical_not{}); }
 
+  // The first address that both hold.
+  template <class Shape>
+  [[nodiscard]] std::optional<std::int64_t> first_common(const Shape& shape) const {
+    if (!spans(shape.bounds)) return shape.find([&](Word word) { return bits_at(word.index); });
+    return shape.find([words = words_.data(), first = first_](Word word) { return words[word.index - first]; });
+  }
+  [[nodiscard]] bool covers(ByteRange range) const;
+
   // Returns whether any of the bytes is new.
   template <class Shape>
   bool add(const Shape& shape) {
-    reserve(shape.bounds);
+    if (!spans(shape.bounds)) reserve(shape.bounds);
     std::uint64_t added = 0;
     for_each_word(shape, [&, words = words_.data(), first = first_](Word word) {
       added |= word.bits & ~words[word.index - first];
@@ -120,6 +128,9 @@ class ByteSet {
   void clear() { words_.clear(); }
 
  private:
+  [[nodiscard]] bool spans(ByteRange range) const {
+    return range.begin >= first_ * Word::kBytes && range.end <= (first_ + std::ssize(words_)) * Word::kBytes;
+  }
   void reserve(ByteRange range);
 
   std::int64_t first_ = 0;

@@ -9,15 +9,12 @@
 namespace tmasim {
 
 struct Checker::Parts {
-  Parts(const Program& program, FindingLog& findings)
-      : log(findings), grid(*program.kernel, findings), banks(program), depth(*program.kernel) {}
+  Parts(const Program& program, const Chip& chip, FindingLog& findings)
+      : log(findings), grid(*program.kernel, findings), banks(program, chip), depth(*program.kernel) {}
 
   check::Cluster& cluster_of(std::int32_t cta) {
     Shortcut& shortcut = shortcut_of(cta);
-    if (shortcut.cta != cta) {
-      const auto number = static_cast<std::int32_t>(cta / grid.kernel.cluster_size);
-      shortcut = {cta, &resident.try_emplace(number, grid, number).first->second};
-    }
+    if (shortcut.cta != cta) shortcut = {cta, &find_cluster(cta)};
     return *shortcut.cluster;
   }
 
@@ -43,12 +40,17 @@ struct Checker::Parts {
   };
   static constexpr std::size_t kShortcuts = 4096;
 
+  [[gnu::noinline]] check::Cluster& find_cluster(std::int32_t cta) {
+    const auto number = static_cast<std::int32_t>(cta / grid.kernel.cluster_size);
+    return resident.try_emplace(number, grid, number).first->second;
+  }
   Shortcut& shortcut_of(std::int32_t cta) { return shortcuts_[static_cast<std::size_t>(cta) % kShortcuts]; }
 
   std::array<Shortcut, kShortcuts> shortcuts_;
 };
 
-Checker::Checker(const Program& program, FindingLog& log) : parts_(std::make_unique<Parts>(program, log)) {}
+Checker::Checker(const Program& program, const Chip& chip, FindingLog& log)
+    : parts_(std::make_unique<Parts>(program, chip, log)) {}
 Checker::~Checker() = default;
 
 void Checker::finish(const Outcome& outcome) {

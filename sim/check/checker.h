@@ -9,7 +9,7 @@ namespace tmasim {
 
 class Checker : public Observer {
  public:
-  Checker(const Program& program, FindingLog& log);
+  Checker(const Program& program, const Chip& chip, FindingLog& log);
   ~Checker() override;
 
   // Reports what only the whole run shows.

@@ -21,26 +21,32 @@ struct Stamp {
 // What a clock knows at all, and what it knows by a chain that has a fence of some kind on it.
 enum class View : std::uint8_t { kSeen, kSharedFenced, kGlobalFenced, kMapReleased };
 
-// What is known of one cluster.
+// What is known of one cluster. It takes room only for the slots and views that it has heard of.
 class LocalClock {
  public:
   [[nodiscard]] Epoch at(Slot slot, View view = View::kSeen) const {
-    return slot < entries_.size() ? entries_[slot][static_cast<std::size_t>(view)] : 0;
+    const auto row = static_cast<std::uint32_t>(view);
+    return slot < slots_ && (row == 0 || row < views_) ? epochs_[row * slots_ + slot] : 0;
   }
   [[nodiscard]] bool knows(Stamp stamp, View view = View::kSeen) const { return at(stamp.slot, view) >= stamp.epoch; }
   [[nodiscard]] bool covers(const LocalClock& other) const;
 
   void learn(Stamp stamp) {
-    if (stamp.slot >= entries_.size()) entries_.resize(stamp.slot + 1);
-    entries_[stamp.slot][0] = std::max(entries_[stamp.slot][0], stamp.epoch);
+    if (stamp.slot >= slots_) grow(stamp.slot + 1, 1);
+    epochs_[stamp.slot] = std::max(epochs_[stamp.slot], stamp.epoch);
   }
   void join(const LocalClock& other);
   void fence(View view);
-  void clear() { entries_.clear(); }
+  void clear() { std::ranges::fill(epochs_, 0); }
 
  private:
-  using Entry = std::array<Epoch, 4>;  // by View
-  boost::container::small_vector<Entry, 8> entries_;
+  static constexpr Slot kBlock = 8;  // slots that are joined at once
+
+  void grow(Slot slots, std::uint32_t views);
+
+  Slot slots_ = 0;  // a multiple of kBlock
+  std::uint32_t views_ = 0;
+  boost::container::small_vector<Epoch, std::size_t{2} * kBlock> epochs_;  // a row of slots for each view
 };
 
 // What is known of other clusters, through flags in global memory. It is an immutable trie, so that a copy costs

@@ -3,8 +3,6 @@
 namespace tmasim::check {
 namespace {
 
-constexpr int kRankShift = 32;  // in a barrier's key, above its offset
-
 // Any pitch gives the same verdicts. The tensor's own keeps each box in one piece.
 Bytes pitch_for(const Buffer& buffer, const GlobalBox& box, const TensorMap* map) {
   if (box.rows > 1 && box.stride > box.row_bytes) return box.stride;
@@ -21,24 +19,20 @@ Cluster::Cluster(Grid& grid, std::int32_t number)
       first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
       shared_(grid.kernel.cluster_size, SharedHistory(grid.report, grid.patterns, grid.stated_bytes)) {}
 
-BarrierHistory& Cluster::barrier(BarrierId id) {
-  const std::int64_t key = std::int64_t{id.rank} << kRankShift | id.offset;
-  auto place = std::ranges::lower_bound(barriers_, key, {}, [](const auto& entry) { return entry.first; });
-  if (place == barriers_.end() || place->first != key) {
-    barrier_span_ = barrier_span_.hull({id.offset, id.offset + kBarrierBytes});
-    const BarrierReport report(grid_.kernel, grid_.report.log, id);
-    place = barriers_.emplace(place, key, std::make_unique<BarrierHistory>(report, order.new_slot()));
-  }
-  return *place->second;
+BarrierHistory& Cluster::find_barrier(BarrierId id) {
+  if (const auto known = barriers_.find({id.rank, id.offset}); known != barriers_.end()) return known->second;
+  barrier_span_ = barrier_span_.hull({id.offset, id.offset + kBarrierBytes});
+  return barriers_.try_emplace({id.rank, id.offset}, grid_.kernel, grid_.report.log, id, order.new_slot())
+      .first->second;
 }
 
 template <class Shape>
 void Cluster::overwrite_barriers(const Origin& write, std::int32_t rank, const Shape& shape) {
-  for (const auto& [key, history] : barriers_) {
-    const std::int64_t offset = key - (std::int64_t{rank} << kRankShift);
-    const ByteRange bytes{offset, offset + kBarrierBytes};
-    if (bytes.overlaps(shape.bounds) && shape.find([&](Word word) { return bytes.bits_at(word.index); }))
-      history->overwritten(write);
+  const auto first = static_cast<std::int32_t>(shape.bounds.begin - kBarrierBytes + 1);
+  const auto end = barriers_.lower_bound({rank, static_cast<std::int32_t>(shape.bounds.end)});
+  for (auto barrier = barriers_.lower_bound({rank, first}); barrier != end; ++barrier) {
+    const ByteRange bytes{barrier->first.second, barrier->first.second + kBarrierBytes};
+    if (shape.find([&](Word word) { return bytes.bits_at(word.index); })) barrier->second.overwritten(write);
   }
 }
 
@@ -121,8 +115,9 @@ void Cluster::touch_global(const Access& access, const Buffer& buffer, std::span
 
 void Cluster::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
   const Access access{origin, order.matrix_stamp(origin), {Agent::kMatrix}};
-  for (const SharedTile& tile : operands)
-    shared_[rank_of(origin)].tile_accessed(access, order.warp(origin).clock.local, tile);
+  const LocalClock& clock = order.warp(origin).clock.local;
+  SharedHistory& shared = shared_[rank_of(origin)];
+  for (const SharedTile& tile : operands) shared.tile_accessed(access, clock, tile);
 }
 
 void Cluster::barrier_updated(const event::BarrierUpdated& updated) {
@@ -136,8 +131,8 @@ void Cluster::barrier_updated(const event::BarrierUpdated& updated) {
 }
 
 void Cluster::cta_ended(const Origin& last_exit) {
-  for (const auto& [key, history] : barriers_) {
-    if (key >> kRankShift == rank_of(last_exit)) history->cta_ended();
+  for (auto& [place, history] : barriers_) {
+    if (history.id().rank == rank_of(last_exit)) history.cta_ended();
   }
   shared_[rank_of(last_exit)].exited(last_exit, order.ended(last_exit.cta).local);
 }

@@ -1,7 +1,7 @@
 // All that the checker keeps for a cluster while it is resident.
 #pragma once
 
-#include <unordered_map>
+#include <map>
 
 #include "sim/check/barrier_history.h"
 #include "sim/check/flag_order.h"
@@ -39,7 +39,12 @@ class Cluster {
   // Hands its global accesses to the archives.
   void close();
 
-  BarrierHistory& barrier(BarrierId id);
+  BarrierHistory& barrier(BarrierId id) {
+    BarrierHistory*& recent =
+        recent_barriers_[(id.offset / kBarrierBytes ^ id.rank * kRankSpread) & (recent_barriers_.size() - 1)];
+    if (recent == nullptr || recent->id() != id) recent = &find_barrier(id);
+    return *recent;
+  }
   FlagUser& flag_user(const Origin& origin);
   Flags& flags(Space space) { return space == Space::kGlobal ? grid_.flags : shared_flags_; }
   MapHistory::Actor actor(const Origin& origin) { return {origin, order.warp(origin), number_}; }
@@ -47,6 +52,9 @@ class Cluster {
   WarpOrder order;
 
  private:
+  static constexpr std::int32_t kRankSpread = 0b10101;
+
+  BarrierHistory& find_barrier(BarrierId id);
   // The access that reads the copy's source.
   Access land(const event::CopyIssued& copy, WarpClock& warp);
   void touch_global(const Access& access, const Buffer& buffer, std::span<const GlobalBox> boxes, const TensorMap* map,
@@ -58,9 +66,10 @@ class Cluster {
   Grid& grid_;
   std::int32_t number_;
   std::int32_t first_cta_;
-  std::vector<SharedHistory> shared_;                                               // by rank
-  std::vector<std::pair<std::int64_t, std::unique_ptr<BarrierHistory>>> barriers_;  // sorted by rank and offset
-  ByteRange barrier_span_{INT64_MAX, 0};                                            // holds the barriers of every rank
+  std::vector<SharedHistory> shared_;                                         // by rank
+  ByteRange barrier_span_{INT64_MAX, 0};                                      // holds the barriers of every rank
+  std::array<BarrierHistory*, 64> recent_barriers_{};                         // by a hash
+  std::map<std::pair<std::int32_t, std::int32_t>, BarrierHistory> barriers_;  // by rank and offset
   std::map<const Buffer*, GlobalHistory> global_;
   Flags shared_flags_;
   std::map<Slot, FlagUser> flag_users_;

@@ -12,7 +12,9 @@ class DefinedBytes {
 
   void add(const TileBytes& bytes);
   void add(const LaneBytes& bytes) {
-    if (!covers(bytes.bounds)) scattered_.add(bytes);
+    if (covers(bytes.bounds) || scattered_.add(bytes)) return;
+    // Bytes that are written again are likely to be written often, and a range is quicker to ask.
+    if (scattered_.covers(bytes.bounds)) add_range(bytes.bounds);
   }
 
   template <class Shape>

@@ -25,8 +25,7 @@ class LaneHistory {
   [[nodiscard]] std::optional<Touch> find(const Shape& shape, Epoch known) const {
     for (auto layer = layers_.rbegin(); layer != layers_.rend() && layer->epoch > known; ++layer) {
       if (!layer->bounds.overlaps(shape.bounds)) continue;
-      const auto address = shape.find([&](Word word) { return layer->bytes.bits_at(word.index); });
-      if (address) return touch_of(*layer, *address);
+      if (const auto address = layer->bytes.first_common(shape)) return touch_of(*layer, *address);
     }
     return std::nullopt;
   }

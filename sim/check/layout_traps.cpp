@@ -81,8 +81,7 @@ void check_layout(const Kernel& kernel, const event::CopyIssued& copy, FindingLo
   }
   if (tile->swizzle == Swizzle::kNone) return;
   // Four gathered rows are half a period, so every second gather into a tile has to start off it.
-  const bool four_rows = copy.map->rank == 2 && copy.map->box[1] == 1 && tile->rows == 4;
-  if (!four_rows && (tile->offset & (swizzle_period(tile->swizzle) - 1)) != 0) {
+  if (!copy.four_rows && (tile->offset & (swizzle_period(tile->swizzle) - 1)) != 0) {
     warn(rules::kSwizzleOffPeriod, [&] { return off_period(kernel, *tile); });
   }
   if (tile->rows > 1 && tile->row_bytes < tile->pitch) {

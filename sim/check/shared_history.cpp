@@ -16,24 +16,32 @@ template <class Shape>
 void SharedHistory::check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock,
                                 const Shape& shape) const {
   history.for_each_unknown(clock, shape.bounds, [&](const Access& earlier, const SharedTile& tile) {
-    if (!earlier.mode.conflicts_with(access.mode)) return;
-    if (const auto address = shape.find([bytes = TileBytes(tile)](Word word) { return bytes.bits_at(word.index); })) {
-      report_.conflict({Space::kShared, *address, earlier, access, clock.at(earlier.stamp.slot)});
-    }
+    check_tile(earlier, TileBytes(tile), access, clock, shape);
   });
 }
 
 template <class Shape>
-void SharedHistory::check_lanes(const LaneHistory& history, const Access& access, const LocalClock& clock,
+[[gnu::noinline]] void SharedHistory::check_tile(const Access& earlier, const TileBytes& tile, const Access& access,
+                                                 const LocalClock& clock, const Shape& shape) const {
+  if (!earlier.mode.conflicts_with(access.mode)) return;
+  if (const auto address = shape.find([&](Word word) { return tile.bits_at(word.index); })) {
+    report_.conflict({Space::kShared, *address, earlier, access, clock.at(earlier.stamp.slot)});
+  }
+}
+
+template <class Shape>
+void SharedHistory::check_lanes(std::span<const LaneHistory> histories, const Access& access, const LocalClock& clock,
                                 const Shape& shape, const op::LaneAccess* compiled_store) const {
-  const Access& newest = history.newest();
-  const Epoch known = clock.at(newest.stamp.slot, view_needed(Space::kShared, newest.mode, access.mode));
-  if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) return;
-  if (const auto touch = history.find(shape, known)) {
+  for (const LaneHistory& history : histories) {
+    const Access& newest = history.newest();
+    const Epoch known = clock.at(newest.stamp.slot, view_needed(Space::kShared, newest.mode, access.mode));
+    if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
+    const auto touch = history.find(shape, known);
+    if (!touch) continue;
     // Compilers store one value from several warps with one instruction.
     if (compiled_store != nullptr && touch->access.origin.site == access.origin.site &&
         has_unknown_values(*compiled_store))
-      return;
+      continue;
     report_.conflict({Space::kShared, touch->address, touch->access, access, clock.at(newest.stamp.slot)});
   }
 }
@@ -53,18 +61,15 @@ void SharedHistory::lanes_accessed(const Access& access, const LocalClock& clock
   check_tiles(tile_writes_, access, clock, bytes);
   if (access.mode.writes) {
     check_tiles(tile_reads_, access, clock, bytes);
-    for (const LaneHistory& history : lane_reads_) check_lanes(history, access, clock, bytes);
+    check_lanes(lane_reads_, access, clock, bytes);
   }
   const auto* compiled_store =
       report_.kernel.compiled && lanes.access.kind == AccessKind::kWrite ? &lanes.access : nullptr;
-  const auto check_lane_writes = [&](const LaneBytes& contested) {
-    for (const LaneHistory& history : lane_writes_) check_lanes(history, access, clock, contested, compiled_store);
-  };
   // Writes of one known value do not race with each other.
   if (lanes.unchanged == 0) {
-    check_lane_writes(bytes);
-  } else {
-    check_lane_writes(patterns_.bytes_of(lanes.access, lanes.access.mask & ~lanes.unchanged, bytes.bounds));
+    check_lanes(lane_writes_, access, clock, bytes, compiled_store);
+  } else if (const LaneMask changed = lanes.access.mask & ~lanes.unchanged) {
+    check_lanes(lane_writes_, access, clock, patterns_.bytes_of(lanes.access, changed, bytes.bounds), compiled_store);
   }
   if (history_of(access).record(access, bytes)) track_definition(access, bytes);
 }
@@ -74,10 +79,10 @@ void SharedHistory::tile_accessed(const Access& access, const LocalClock& clock,
   if (exit_) return report_.outlives_cta(access, *exit_);
   const TileBytes bytes(tile);
   check_tiles(tile_writes_, access, clock, bytes);
-  for (const LaneHistory& history : lane_writes_) check_lanes(history, access, clock, bytes);
+  check_lanes(lane_writes_, access, clock, bytes);
   if (access.mode.writes) {
     check_tiles(tile_reads_, access, clock, bytes);
-    for (const LaneHistory& history : lane_reads_) check_lanes(history, access, clock, bytes);
+    check_lanes(lane_reads_, access, clock, bytes);
   }
   TileHistory& history = access.mode.writes ? tile_writes_ : tile_reads_;
   if (history.record(access, bytes) && wholly_used) track_definition(access, bytes);

@@ -24,10 +24,13 @@ class SharedHistory {
  private:
   template <class Shape>
   void check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock, const Shape& shape) const;
+  template <class Shape>
+  void check_tile(const Access& earlier, const TileBytes& tile, const Access& access, const LocalClock& clock,
+                  const Shape& shape) const;
   // `compiled_store` is given if the access is one.
   template <class Shape>
-  void check_lanes(const LaneHistory& history, const Access& access, const LocalClock& clock, const Shape& shape,
-                   const op::LaneAccess* compiled_store = nullptr) const;
+  void check_lanes(std::span<const LaneHistory> histories, const Access& access, const LocalClock& clock,
+                   const Shape& shape, const op::LaneAccess* compiled_store = nullptr) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
   LaneHistory& history_of(const Access& access);

@@ -2,24 +2,22 @@
 
 namespace tmasim::check {
 
-bool TileHistory::record(const Access& access, const TileBytes& bytes) {
+void TileHistory::insert(std::size_t place, const Access& access, const TileBytes& bytes) {
+  const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
   const auto [begin, end] = bytes.bounds;
-  // A plain write stands in for the earlier writes of its tile: they were ordered before it, or have been reported.
-  const bool exclusive = access.mode.writes && !access.mode.strong;
-  auto key = keys_.begin() + (first_from(begin) - keys_.cbegin());
-  for (; key != keys_.end() && key->begin == begin; ++key) {
-    if (key->end != end || (!exclusive && key->stamp.slot != access.stamp.slot)) continue;
-    Record& old = records_[key->record];
-    if (old.tile != bytes.tile || (!exclusive && old.access.mode != access.mode)) continue;
-    key->stamp = access.stamp;
-    old.access = access;
-    return false;
-  }
-  keys_.insert(key, {static_cast<std::int32_t>(begin), static_cast<std::int32_t>(end), access.stamp,
-                     static_cast<std::uint32_t>(records_.size())});
-  records_.push_back({bytes.tile, access});
+  const SharedTile& tile = bytes.tile;
+  Record record{narrow(begin),     narrow(end),        narrow(tile.offset), narrow(tile.row_bytes),
+                narrow(tile.rows), narrow(tile.pitch), tile.swizzle};
+  record.set(access);
+  records_.insert(records_.begin() + static_cast<std::ptrdiff_t>(place), record);
   longest_ = std::max(longest_, end - begin);
-  return true;
+  if (records_.size() <= kMostUnindexed) return;
+
+  first_by_page_.clear();
+  for (std::uint32_t index = 0; index < records_.size(); ++index) {
+    const auto page = static_cast<std::size_t>(records_[index].begin >> kPageBits);
+    if (page >= first_by_page_.size()) first_by_page_.resize(page + 1, index);
+  }
 }
 
 }  // namespace tmasim::check

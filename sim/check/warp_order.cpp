@@ -7,8 +7,6 @@ namespace {
 constexpr Epoch kLaneCopyGroupsKept = 256;
 constexpr Epoch kMatrixGroupsKept = 8;
 
-constexpr std::size_t index_of(GroupKind kind) { return static_cast<std::size_t>(kind); }
-
 template <class Item>
 Item& ring_entry(std::vector<Item>& ring, Epoch group, Epoch length) {
   const std::size_t index = (group - 1) % length;
@@ -45,14 +43,12 @@ Stamp WarpOrder::lane_copy_stamp(const Origin& origin) {
   return {slot_of(state.lane_copies), state.lane_copy_epoch};
 }
 
-Stamp WarpOrder::matrix_stamp(const Origin& origin) {
-  return {slot_of(warpgroup_of(origin).slot), state_of(origin).commits[index_of(GroupKind::kMatrix)] + 1};
-}
-
 Stamp WarpOrder::multicast_stamp(const Origin& origin, std::int32_t barrier_offset, std::uint32_t ranks) {
-  Stamp& stamp = state_of(origin).multicasts[{barrier_offset, ranks}];
-  if (stamp.epoch++ == 0) stamp.slot = new_slot();
-  return stamp;
+  std::vector<Multicasts>& all = state_of(origin).multicasts;
+  for (Multicasts& same : all) {
+    if (same.barrier_offset == barrier_offset && same.ranks == ranks) return {same.latest.slot, ++same.latest.epoch};
+  }
+  return all.emplace_back(Multicasts{barrier_offset, ranks, {new_slot(), 1}}).latest;
 }
 
 Stamp WarpOrder::close_lane_copies(const Origin& origin) {
@@ -67,7 +63,7 @@ void WarpOrder::commit(const Origin& origin, GroupKind kind) {
   if (kind == GroupKind::kLaneCopy) {
     ring_entry(state.lane_copy_groups, group, kLaneCopyGroupsKept) = close_lane_copies(origin).epoch;
   } else if (kind == GroupKind::kMatrix) {
-    state.own.release_into(ring_entry(warpgroup_of(origin).commits, group, kMatrixGroupsKept));
+    state.own.release_into(ring_entry(in_warpgroup(origin).warpgroup->commits, group, kMatrixGroupsKept));
   }
 }
 
@@ -90,8 +86,8 @@ void WarpOrder::wait(const Origin& origin, const op::GroupWait& wait) {
                                            : group});
       break;
     case GroupKind::kMatrix: {
-      Warpgroup& warpgroup = warpgroup_of(origin);
-      clock.local.learn({slot_of(warpgroup.slot), group});
+      Warpgroup& warpgroup = *in_warpgroup(origin).warpgroup;
+      clock.local.learn({state.matrices, group});
       if (wait.pending < kMatrixGroupsKept) clock.join(ring_entry(warpgroup.commits, group, kMatrixGroupsKept));
     }
   }
@@ -108,7 +104,7 @@ void WarpOrder::complete(const event::Rendezvous& rendezvous) {
   } else if (rendezvous.whole) {
     meeting.gathering.join(ended(rendezvous.cta));
   }
-  std::swap(meeting.released, meeting.gathering);
+  meeting.released = meeting.gathering;
   meeting.gathering.local.clear();
   meeting.gathering.remote = {};
 }
@@ -117,14 +113,18 @@ void WarpOrder::leave(const Origin& origin, const event::Rendezvous& rendezvous)
   warp(origin).clock.join(meeting_of(rendezvous).released);
 }
 
-WarpOrder::Warpgroup& WarpOrder::warpgroup_of(const Origin& origin) {
-  Warpgroup*& warpgroup = state_of(origin).warpgroup;
-  if (warpgroup == nullptr) warpgroup = &warpgroups_[{origin.cta, kernel_.warps[origin.warp].warpgroup}];
-  return *warpgroup;
+void WarpOrder::enter_warpgroup(const Origin& origin) {
+  WarpState& state = state_of(origin);
+  state.warpgroup = &warpgroups_[{origin.cta, kernel_.warps[origin.warp].warpgroup}];
+  state.matrices = slot_of(state.warpgroup->slot);
 }
 
 WarpOrder::Meeting& WarpOrder::meeting_of(const event::Rendezvous& rendezvous) {
-  return meetings_[{rendezvous.id == event::Rendezvous::kCluster ? first_cta_ : rendezvous.cta, rendezvous.id}];
+  const std::int32_t cta = rendezvous.id == event::Rendezvous::kCluster ? first_cta_ : rendezvous.cta;
+  for (Meeting& meeting : meetings_) {
+    if (meeting.cta == cta && meeting.id == rendezvous.id) return meeting;
+  }
+  return meetings_.emplace_back(Meeting{cta, rendezvous.id});
 }
 
 }  // namespace tmasim::check

@@ -39,7 +39,10 @@ class WarpOrder {
   Stamp bulk_source_stamp(const Origin& origin);
   Stamp bulk_write_stamp(const Origin& origin);
   Stamp lane_copy_stamp(const Origin& origin);
-  Stamp matrix_stamp(const Origin& origin);
+  Stamp matrix_stamp(const Origin& origin) {
+    const WarpState& state = in_warpgroup(origin);
+    return {state.matrices, state.commits[index_of(GroupKind::kMatrix)] + 1};
+  }
   // The read behind a multicast, which any of its barriers shows to be over.
   Stamp multicast_stamp(const Origin& origin, std::int32_t barrier_offset, std::uint32_t ranks);
   // The stamp of the warp's cp.async copies so far; later ones get a later stamp.
@@ -61,28 +64,44 @@ class WarpOrder {
   using LazySlot = std::optional<Slot>;
 
   struct Warpgroup;
+  // The copies of one warp to the same barriers.
+  struct Multicasts {
+    std::int32_t barrier_offset;
+    std::uint32_t ranks;
+    Stamp latest;
+  };
+  // What most events need comes first.
   struct WarpState {
-    WarpClock own;
-    Warpgroup* warpgroup = nullptr;
     std::array<Epoch, kGroupKinds> commits{};
+    Slot matrices = 0;  // its warpgroup's, once it has one
+    Warpgroup* warpgroup = nullptr;
+    WarpClock own;
     LazySlot bulk_sources;
     LazySlot bulk_writes;
     LazySlot lane_copies;
     Epoch lane_copy_epoch = 1;
     std::vector<Epoch> lane_copy_groups;  // a ring of the epochs that the latest commits closed
-    std::map<std::pair<std::int32_t, std::uint32_t>, Stamp> multicasts;
+    std::vector<Multicasts> multicasts;
   };
   struct Warpgroup {
     LazySlot slot;
     std::vector<Clock> commits;  // a ring of what its four warps knew at the latest commits
   };
   struct Meeting {
-    Clock gathering;
-    Clock released;
+    std::int32_t cta;
+    std::int32_t id;
+    Clock gathering{};
+    Clock released{};
   };
 
   WarpState& state_of(const Origin& origin) { return warps_[(origin.cta - first_cta_) * warps_per_cta_ + origin.warp]; }
-  Warpgroup& warpgroup_of(const Origin& origin);
+  WarpState& in_warpgroup(const Origin& origin) {
+    WarpState& state = state_of(origin);
+    if (state.warpgroup == nullptr) enter_warpgroup(origin);
+    return state;
+  }
+  void enter_warpgroup(const Origin& origin);
+  static constexpr std::size_t index_of(GroupKind kind) { return static_cast<std::size_t>(kind); }
   Meeting& meeting_of(const event::Rendezvous& rendezvous);
   Slot slot_of(LazySlot& slot) { return slot ? *slot : *(slot = new_slot()); }
 
@@ -92,8 +111,8 @@ class WarpOrder {
   Slot slots_ = 0;
   std::vector<WarpState> warps_;
   std::vector<Clock> ended_;
-  std::map<std::pair<std::int32_t, int>, Warpgroup> warpgroups_;       // by CTA and number
-  std::map<std::pair<std::int32_t, std::int32_t>, Meeting> meetings_;  // by CTA and id
+  std::map<std::pair<std::int32_t, int>, Warpgroup> warpgroups_;  // by CTA and number
+  std::vector<Meeting> meetings_;
 };
 
 }  // namespace tmasim::check
