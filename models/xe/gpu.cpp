@@ -4,6 +4,12 @@
 
 namespace tmasim::xe {
 
+std::optional<SharedBanks> Gpu::shared_banks() const {
+  const std::int64_t banks = core.slm_banks;
+  return SharedBanks{banks * kWordBytes, false,
+                     [banks](const op::LaneAccess& access) { return count_passes(access, banks).conflicts; }};
+}
+
 Outcome Gpu::run(const Launch& launch) const {
   intel::CoreSet<CoreConfig, CoreTiming, MessageUnit> machine(*this, launch.kernel, &intel::ThreadContext::site);
   return intel::run_threads(launch, *this, {cores, core.vector_engines * core.threads_per_engine, core.slm_bytes},

@@ -9,6 +9,7 @@
 namespace tmasim::xe {
 
 constexpr Bytes kRegisterBytes = 64;
+constexpr Bytes kWordBytes = 4;
 constexpr int kSubgroupLanes = 16;
 
 enum class Transfer : std::uint8_t { kLoad, kStore, kPrefetch, kAtomic };

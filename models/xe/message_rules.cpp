@@ -8,7 +8,6 @@ namespace tmasim::xe {
 namespace {
 
 constexpr Bytes kWidestRow = 64;
-constexpr Bytes kWordBytes = 4;
 constexpr std::int64_t kLargestExtent = std::int64_t{1} << 24;
 constexpr std::array<std::int64_t, 8> kVectorLengths{1, 2, 3, 4, 8, 16, 32, 64};
 

@@ -33,7 +33,8 @@ Program load_mlir(const LoadRequest& request) {
   kernel->module = std::move(file.module);
   kernel->tracks_bytes = request.track_everything || !request.observed.empty();
   set_lanes(*kernel, request.chip);
-  const auto host = std::make_shared<mlir::Host>(*kernel, *program.sources, *file.entry, RunLimits{});
+  const auto host = std::make_shared<mlir::Host>(*kernel, *program.sources, *file.entry,
+                                                 request.limits != nullptr ? *request.limits : RunLimits{});
   host->run_until_launch(mlir::bind_arguments(*file.entry, input.arguments, *kernel, program), request.contents);
   program.contents_applied = true;
   program.after_run = [host](GlobalMemory& memory) { host->run_to_end(memory); };

@@ -206,24 +206,24 @@ Task move_masked(Thread& thread, const BlockOp& block, const Placement& placemen
 }
 
 Task move_row(Thread& thread, const BlockOp& block, Placement placement, ByteBlock& bytes, Cycles& ready) {
-  constexpr Bytes kWord = 4;
   const View& view = placement.view;
   const Bytes element = block.slice.element_bytes;
   for (const Box& box : block.share(thread)) {
     const std::int64_t address = view.address_of(placement.at(box.start));
     const Bytes size = box.sizes.front() * element;
-    if (!placement.holds(box.start, box.sizes) || view.strides.back() != 1 || (address | size) % kWord != 0) {
+    if (!placement.holds(box.start, box.sizes) || view.strides.back() != 1 || (address | size) % xe::kWordBytes != 0) {
       co_await move_masked(thread, block, placement, box, bytes, ready);
       continue;
     }
     for (Bytes done = 0; done < size;) {
-      const auto words = std::min<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>((size - done) / kWord)), 64);
-      xe::LinearMessage message{block.message, view.space, advance(address, done, 1), kWord, words};
+      const auto words =
+          std::min<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>((size - done) / xe::kWordBytes)), 64);
+      xe::LinearMessage message{block.message, view.space, advance(address, done, 1), xe::kWordBytes, words};
       message.registers = {box.start.front() * element + done, &bytes};
       const xe::Instruction instruction = message;
       co_await thread.issue(block.op, op::Intel{&instruction});
       ready = std::max(ready, thread.result().ready);
-      done += words * kWord;
+      done += words * xe::kWordBytes;
     }
   }
 }

@@ -8,14 +8,6 @@ namespace {
 
 constexpr Bytes kBankBytes = 4;
 
-// A family whose banks are not one for each lane has a key for their number.
-std::int64_t count_banks(const Config& config) {
-  for (const Parameter& parameter : config.parameters) {
-    if (parameter.key.ends_with("slm.banks")) return *std::get<std::int64_t*>(parameter.field);
-  }
-  return kLanes;
-}
-
 void spread_copies(CtaRecord& record) {
   std::ranges::stable_sort(record.copies, {}, &Span::start);
   using Busy = std::pair<Cycles, std::int32_t>;
@@ -48,7 +40,7 @@ void Recording::start(const Program& program, const Config& config) {
       throw InputError(fmt::format("there is no CTA {}; the grid has 0 to {}", cta, program.kernel->ctas - 1));
   }
   cluster_size_ = program.kernel->cluster_size;
-  bank_count = count_banks(config);
+  bank_count = config.chip->shared_banks().value_or(SharedBanks{}).row_bytes / kBankBytes;
 }
 
 void Recording::finish() {

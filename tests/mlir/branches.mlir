@@ -94,3 +94,16 @@ func.func @endless(%in: memref<1xi32>) {
 ^again:
   cf.br ^again
 }
+
+func.func @never_launches(%in: memref<1xi32>) {
+  %c1 = arith.constant 1 : index
+  %true = arith.constant true
+  cf.br ^again
+^again:
+  cf.cond_br %true, ^again, ^launch
+^launch:
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    gpu.terminator
+  }
+  return
+}

@@ -227,6 +227,14 @@ TEST(Host, SeesTheBytesThatTheCallerSupplies) {
   EXPECT_THAT(result(staged, 0, 3), ElementsAre(200, 14, 0));
 }
 
+TEST(Host, ItsCodeObeysTheStepBudgetAndCanBeInterrupted) {
+  RunRequest endless = request("branches", "never_launches");
+  endless.limits.max_steps = 1'000'000;
+  EXPECT_THAT(input_error(endless), AllOf(HasSubstr("budget of 1000000 steps"), HasSubstr("--max-steps")));
+  endless.limits.on_progress = [](const Progress&) { throw std::domain_error("interrupted"); };
+  EXPECT_THROW(run(endless), std::domain_error);
+}
+
 TEST(Host, ASecondLaunchIsRefusedByName) {
   EXPECT_THAT(input_error(request("core", "twice")), HasSubstr("a run has one launch"));
 }

@@ -319,6 +319,12 @@ TEST(SharedLocalMemory, SixteenBanksServeAWordEachInAPass) {
   EXPECT_THAT(cost(68), ElementsAre(1, 0));
 }
 
+TEST(SharedLocalMemory, AdviceOnAConflictGivesThePaddingAndNoSwizzle) {
+  const Report report = run_body("st.shared addr=S+lane*64 bytes=4 if=lane<16");
+  ASSERT_THAT(rules_of(report, Severity::kWarning), ElementsAre("bank-conflict"));
+  EXPECT_THAT(report.findings.front().help, testing::StartsWith("padding each row of 64 bytes to 68 removes all"));
+}
+
 TEST(Threads, ABarrierOrdersThemAndAMissingArrivalIsADeadlock) {
   const auto errors = [](const std::string& between) {
     return rules_of(run_body("xe.store1d addr=S+warp*64 dtype=u32 count=16 src=r\n" + between +
