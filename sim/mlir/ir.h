@@ -78,7 +78,10 @@ struct Block {
   std::vector<ValueRef> arguments;
   std::size_t first_op = 0;
   std::size_t end_op = 0;
-  std::uint32_t rank = 0;  // in flow order; set by linking
+
+  // Set by linking.
+  std::uint32_t rank = 0;   // in flow order
+  bool tests_loop = false;  // a loop comes back to it without a test of its own
 };
 
 // Its last op gives its results. So where there are several blocks, one more is added that every return branches to.

@@ -22,6 +22,11 @@ void rank_blocks(Region& region) {
   for (std::size_t index = 0; index + 1 < graph.size(); ++index)
     graph[index] = region.ops_of(region.blocks[index]).back().successors;
   for (std::uint32_t rank = 0; const std::uint32_t index : flow_order(graph)) region.blocks[index].rank = rank++;
+  for (std::size_t index = 0; index < graph.size(); ++index) {
+    if (graph[index].size() != 1) continue;
+    Block& target = region.blocks[graph[index].front()];
+    target.tests_loop = target.tests_loop || target.rank <= region.blocks[index].rank;
+  }
 }
 
 class Linker {

@@ -86,7 +86,8 @@ class Walk {
       waiting_[{block.rank, target}] |= lanes;
       loops = loops || block.rank <= from.rank;
     }
-    if (!condition.empty() && !loops) ++thread_.work.branches;
+    // A loop's test is part of its turn, as in scf.for.
+    if (!condition.empty() && !loops && !from.tests_loop) ++thread_.work.branches;
     return loops;
   }
 

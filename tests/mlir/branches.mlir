@@ -107,3 +107,14 @@ func.func @never_launches(%in: memref<1xi32>) {
   }
   return
 }
+
+func.func @tested_at_the_top(%in: memref<1xi32>) {
+  %true = arith.constant true
+  cf.br ^test
+^test:
+  cf.cond_br %true, ^body, ^done
+^body:
+  cf.br ^test
+^done:
+  return
+}

@@ -193,6 +193,15 @@ TEST(Control, ASwitchPassesEachCaseItsOwnOperandsAndAFunctionMayReturnInSeveralP
     EXPECT_THAT(result(request("branches", "choose", {{"2", flag}}), 0, 1), ElementsAre(std::stoi(answer)));
 }
 
+TEST(Control, ALoopOfBranchesCostsWhatAStructuredOneDoes) {
+  const auto cycles = [](const std::string& dialect) {
+    RunRequest endless = request(dialect, dialect == "core" ? "endless" : "tested_at_the_top");
+    endless.limits.max_steps = 1'000'000;
+    return static_cast<double>(run(endless).report.cycles);
+  };
+  EXPECT_NEAR(cycles("branches") / cycles("core"), 1, 0.05);
+}
+
 TEST(Control, AnEndlessBranchEndsAtTheStepBudget) {
   RunRequest endless = request("branches", "endless");
   endless.limits.max_steps = 100'000;
