@@ -99,8 +99,10 @@ Element from_real(Scalar scalar, double value);
 Indices unflatten(std::int64_t index, std::span<const std::int64_t> shape);
 // Moves on to the next element, and after the last to the first.
 inline void next_index(Indices& indices, std::span<const std::int64_t> shape) {
-  for (std::size_t dimension = indices.size(); dimension-- > 0 && ++indices[dimension] == shape[dimension];)
+  for (std::size_t dimension = indices.size(); dimension-- > 0;) {
+    if (++indices[dimension] < shape[dimension]) return;
     indices[dimension] = 0;
+  }
 }
 std::int64_t flatten(const Indices& indices, std::span<const std::int64_t> shape);
 inline std::span<const std::int64_t> span_of(const Indices& indices) { return {indices.data(), indices.size()}; }
