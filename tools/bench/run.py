@@ -21,6 +21,7 @@ import cases
 from cases import ROOT, Case, Command
 
 SMALL, LARGE = 1, 10
+ENOUGH_SECONDS = 2
 Row = TypeVar("Row")
 
 
@@ -81,7 +82,11 @@ class Bench:
             return Cost(usage.ru_utime + usage.ru_stime, wall_seconds, int((folder / "peak").read_text()) / 1024)
 
     def cost(self, command: Command) -> Cost:
-        return min(self.run_once(command) for _ in range(self.repeats))
+        """The best of a few runs; of fewer, if they are long."""
+        costs = [self.run_once(command)]
+        while len(costs) < self.repeats and sum(cost.cpu_seconds for cost in costs) < ENOUGH_SECONDS:
+            costs.append(self.run_once(command))
+        return min(costs)
 
     def requests(self, command: Command) -> int:
         with (
@@ -149,7 +154,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="time only the rows whose names hold one of these")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
-    parser.add_argument("--repeats", type=int, default=3, choices=range(1, 10), help="take the best of this many runs")
+    parser.add_argument(
+        "--repeats", type=int, default=3, choices=range(1, 10), help="take the best of up to this many runs"
+    )
     options = parser.parse_args()
     pattern = re.compile("|".join(map(re.escape, options.names)), re.IGNORECASE)
     bench = Bench(options.build.resolve(), options.repeats, pattern)
