@@ -17,10 +17,9 @@ void clear_rows(ByteBlock& tile, std::int64_t first) {
 TileUnit::TileUnit(const CoreConfig& config, CoreTiming& timing, intel::ThreadContext& context)
     : config_(config), timing_(timing), context_(context), window_(config.window) {}
 
-std::optional<intel::Step> TileUnit::held(Cycles now) const {
-  const Cycles admitted = window_.room_at(std::max(now, configured_));
-  return admitted > now ? std::optional(intel::Step{admitted, admitted, StallReason::kMemoryQueue, true})
-                        : std::nullopt;
+// Out of order, an instruction does not wait here for its operands.
+intel::Admission TileUnit::admit(const Operation& /*operation*/) {
+  return {.room = std::max(window_.room_at(), configured_)};
 }
 
 intel::Step TileUnit::complete(Cycles now, Cycles ready) {
@@ -30,7 +29,6 @@ intel::Step TileUnit::complete(Cycles now, Cycles ready) {
 
 intel::Step TileUnit::execute(const op::Intel& instruction, intel::Issue issue) {
   if (instruction.amx == nullptr) intel::refuse_feature("an Xe message", "xe");
-  if (const auto step = held(issue.now)) return *step;
   const Cycles ready = std::visit([&](const auto& operands) { return run(operands, issue); },
                                   static_cast<const Instruction::variant&>(*instruction.amx));
   return complete(issue.now, ready);
@@ -39,7 +37,6 @@ intel::Step TileUnit::execute(const op::Intel& instruction, intel::Issue issue) 
 intel::Step TileUnit::execute(const op::LaneAccess& access, intel::Issue issue) {
   if (access.space != Space::kGlobal)
     throw Fault(rules::kMissingFeature, "a CPU has no shared memory", "use a global buffer");
-  if (const auto step = held(issue.now)) return *step;
   context_.access_global(access);
   std::vector<LineNumber>& lines = context_.run.lines;
   lines.clear();

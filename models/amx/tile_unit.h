@@ -10,6 +10,7 @@ class TileUnit : public intel::ThreadUnit {
  public:
   TileUnit(const CoreConfig& config, CoreTiming& timing, intel::ThreadContext& context);
 
+  intel::Admission admit(const Operation& operation) override;
   intel::Step execute(const op::Intel& instruction, intel::Issue issue) override;
   intel::Step execute(const op::LaneAccess& access, intel::Issue issue) override;
 
@@ -29,7 +30,6 @@ class TileUnit : public intel::ThreadUnit {
 
   Cycles move_rows(const Move& move, const Rows& rows, ByteBlock& tile, intel::Issue issue);
   void advise(const Move& move, const Rows& rows);
-  [[nodiscard]] std::optional<intel::Step> held(Cycles now) const;
   intel::Step complete(Cycles now, Cycles ready);
 
   const CoreConfig& config_;

@@ -18,9 +18,13 @@ struct Step {
   Cycles end = 0;    // when the thread can go on
   Cycles ready = 0;  // when the instruction is complete
   StallReason reason = StallReason::kNone;
-  // Nothing was done, and the instruction is to be tried again at `end`. Booking a shared resource for that later time
-  // would shut out the other threads until then.
-  bool retry = false;
+};
+
+// When an instruction can start. Booking a shared resource before then, for that later time, would shut out the other
+// threads.
+struct Admission {
+  Cycles operands_ready = 0;  // in its registers
+  Cycles room = 0;            // among the thread's unfinished instructions
 };
 
 // The completion times of a thread's latest instructions, of which only so many can be unfinished.
@@ -28,7 +32,7 @@ class InFlight {
  public:
   explicit InFlight(std::int64_t capacity) : completions_(static_cast<std::size_t>(capacity)) {}
 
-  [[nodiscard]] Cycles room_at(Cycles now) const { return std::max(now, oldest_); }
+  [[nodiscard]] Cycles room_at() const { return oldest_; }
   [[nodiscard]] Cycles drained_at() const { return latest_; }
   void add(Cycles completion) {
     completions_[next_] = completion;
@@ -48,6 +52,8 @@ class InFlight {
 class ThreadUnit {
  public:
   virtual ~ThreadUnit() = default;
+  // Comes before each execute(), for an op::Intel or an op::LaneAccess. It depends only on this thread's past.
+  virtual Admission admit(const Operation& operation) = 0;
   virtual Step execute(const op::Intel& instruction, Issue issue) = 0;
   virtual Step execute(const op::LaneAccess& access, Issue issue) = 0;
   // Adds the final bytes of the thread's own tracked buffers.

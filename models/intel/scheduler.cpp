@@ -25,6 +25,11 @@ bool is_any(const Action& action) {
   refuse_feature("an asynchronous copy, its tensor map or its group", "tma");
 }
 
+const xe::BarrierWait* barrier_wait_of(const Action& action) {
+  const auto* instruction = std::get_if<op::Intel>(&action);
+  return instruction != nullptr ? std::get_if<xe::BarrierWait>(instruction->xe) : nullptr;
+}
+
 std::int64_t checked_barrier(std::int64_t id) {
   if (id >= 0 && id < Barrier::kCount) return id;
   throw Fault(rules::kIllegalOperand, fmt::format("there is no barrier {}", id),
@@ -147,7 +152,17 @@ void Scheduler::fetch(Thread& thread, Cycles now) {
   if (is_any<op::Exit, op::Region, op::CtaBarrier, op::MemoryFence>(operation.action)) {
     thread.start = std::max(thread.start, thread.drained);
   }
-  wake(thread, thread.start);
+  wake(thread, is_any<op::Intel, op::LaneAccess>(operation.action) ? admit(thread) : thread.start);
+}
+
+// Returns when the thread's unit can take its operation.
+Cycles Scheduler::admit(Thread& thread) {
+  if (barrier_wait_of(thread.operation->action) != nullptr) return thread.start;
+  const Admission admission = thread.unit->admit(*thread.operation);
+  thread.operand_stall = std::max(admission.operands_ready - thread.start, 0.0);
+  thread.start = std::max(thread.start, admission.operands_ready);
+  if (admission.room > thread.start) thread.held_by = StallReason::kMemoryQueue;
+  return std::max(thread.start, admission.room);
 }
 
 void Scheduler::retire(Thread& thread, const Step& step) {
@@ -161,24 +176,13 @@ void Scheduler::retire(Thread& thread, const Step& step) {
                                          std::exchange(thread.operand_stall, 0), stall, reason});
 }
 
-void Scheduler::hold(Thread& thread, const Step& step) {
-  if (step.reason == StallReason::kLoadResult) {
-    thread.operand_stall += step.end - thread.start;
-    thread.start = step.end;
-  } else {
-    thread.held_by = step.reason;
-  }
-  wake(thread, step.end);
-}
-
 void Scheduler::execute(Thread& thread, Cycles now) {
   const Action& action = thread.operation->action;
   const Issue issue{now, thread.operation->not_before};
   Step step{now, now};
   acting_ = thread.context.origin;
+  if (const xe::BarrierWait* named = barrier_wait_of(action)) return wait(thread, checked_barrier(named->id), now);
   if (const auto* instruction = std::get_if<op::Intel>(&action)) {
-    const auto* named = instruction->xe != nullptr ? std::get_if<xe::BarrierWait>(instruction->xe) : nullptr;
-    if (named != nullptr) return wait(thread, checked_barrier(named->id), now);
     step = thread.unit->execute(*instruction, issue);
   } else if (const auto* access = std::get_if<op::LaneAccess>(&action)) {
     if (access->matrix) refuse_feature("ldmatrix or stmatrix", "tma");
@@ -198,7 +202,6 @@ void Scheduler::execute(Thread& thread, Cycles now) {
   } else if (!is_any<op::Region>(action)) {
     refuse(action);
   }
-  if (step.retry) return hold(thread, step);
   retire(thread, step);
   fetch(thread, step.end);
 }

@@ -32,7 +32,7 @@ class Scheduler {
     Cycles start = 0;                          // of that operation
     Cycles drained = 0;                        // when all that it has issued is complete
     Cycles operand_stall = 0;                  // before that start
-    StallReason held_by = StallReason::kNone;  // when that operation was last tried
+    StallReason held_by = StallReason::kNone;  // after that start
     std::optional<std::int64_t> waits_at;
     std::map<std::int64_t, std::int64_t> rounds;  // that it last joined, by barrier
   };
@@ -62,8 +62,8 @@ class Scheduler {
   void snapshot(Group& group);
   void wake(Thread& thread, Cycles time) { queue_.push({time, sequence_++, &thread}); }
   void fetch(Thread& thread, Cycles now);
+  Cycles admit(Thread& thread);
   void execute(Thread& thread, Cycles now);
-  void hold(Thread& thread, const Step& step);
   void retire(Thread& thread, const Step& step);
   void arrive(Thread& thread, const op::CtaBarrier& barrier, Cycles now);
   void wait(Thread& thread, std::int64_t id, Cycles now);

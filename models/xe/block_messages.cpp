@@ -85,21 +85,23 @@ void MessageUnit::check_width(Bytes width) {
   if (width < kNarrowestSurface) context_.warn(rules::kIllegalSurface, [&] { return narrow_surface(width); });
 }
 
-void MessageUnit::forget_skipped(const Message& message, const RegisterSpan& registers, Bytes size) const {
+void MessageUnit::forget_skipped(const Message& message, Bytes size) const {
   const bool skipped = message.transfer == Transfer::kLoad && !context_.run.moves_bytes;
-  if (skipped && message.registers.held == nullptr) registers.bytes->set_known(registers.offset, size, false);
+  if (skipped && message.registers.held == nullptr) registers_.bytes->set_known(registers_.offset, size, false);
 }
 
-void MessageUnit::run(const BlockMessage& message) {
+void MessageUnit::prepare(const BlockMessage& message) {
   check_surface(context_.kernel(), message.surface, message.shape.element_bytes);
   check_shape(message.transfer, message.shape, config_.blocks);
   check_position(message.x, message.y, message.shape.element_bytes);
-  const RegisterSpan registers = claim(message, RegisterImage(message.shape).bytes());
-  if (step_.retry) return;
+  registers_ = registers_of(message, RegisterImage(message.shape).bytes());
+}
+
+void MessageUnit::run(const BlockMessage& message) {
   check_width(message.surface.width);
-  forget_skipped(message, registers, RegisterImage(message.shape).bytes());
-  release(registers, message.transfer,
-          send_block(message, hints_for(message, Space::kGlobal), registers.bytes, registers.offset));
+  forget_skipped(message, RegisterImage(message.shape).bytes());
+  release(registers_, message.transfer,
+          send_block(message, hints_for(message, Space::kGlobal), registers_.bytes, registers_.offset));
 }
 
 MessageTime MessageUnit::send_piece(const TileCopy& tile, BlockMessage message, const TilePiece& piece,
@@ -139,20 +141,22 @@ void MessageUnit::advise(const TileCopy& tile, const TilePieces& pieces) {
   });
 }
 
-void MessageUnit::run(const TileCopy& tile) {
+void MessageUnit::prepare(const TileCopy& tile) {
   check_tile(context_.kernel(), tile, config_.blocks);
+  registers_ = registers_of(tile, slice_bytes(tile.slice) * slice_count(tile));
+}
+
+void MessageUnit::run(const TileCopy& tile) {
   const Bytes size = slice_bytes(tile.slice);
-  const RegisterSpan registers = claim(tile, size * slice_count(tile));
-  if (step_.retry) return;
   check_width(tile.dims[0] * tile.slice.element_bytes);
   const TilePieces pieces = split_slice(tile.transfer, tile.slice, config_.blocks);
   advise(tile, pieces);
   const CacheHints hints = hints_for(tile, Space::kGlobal);
-  forget_skipped(tile, registers, size * slice_count(tile));
+  forget_skipped(tile, size * slice_count(tile));
   if (context_.run.image.size() == 0) context_.run.image = ByteBlock(kLargestImage);
   MessageTime last{step_.end, step_.end};
   for (std::int64_t index = 0; index < slice_count(tile); ++index) {
-    const RegisterSpan slice{registers.bytes, registers.offset + index * size};
+    const RegisterSpan slice{registers_.bytes, registers_.offset + index * size};
     const std::optional<BlockMessage> message = slice_message(tile, index);
     if (!message) {
       if (tile.transfer == Transfer::kLoad && context_.run.moves_bytes) zero(*slice.bytes, slice.offset, size);
@@ -172,7 +176,7 @@ void MessageUnit::run(const TileCopy& tile) {
       last = {time.sent, std::max(last.ready, time.ready)};
     }
   }
-  release(registers, tile.transfer, last);
+  release(registers_, tile.transfer, last);
 }
 
 }  // namespace tmasim::xe

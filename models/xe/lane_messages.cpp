@@ -82,15 +82,16 @@ void MessageUnit::move_component(const LaneMessage& message, op::LaneAccess acce
   });
 }
 
-void MessageUnit::run(const LaneMessage& message) {
+void MessageUnit::prepare(const LaneMessage& message) {
   check_message(message);
   check_prefetch(message, message.space);
   const std::int64_t operands = operand_count(message);
-  const RegisterSpan registers = operands > 0 ? claim(message, operands * message.component_bytes()) : RegisterSpan{};
-  RegisterSpan results = message.transfer == Transfer::kLoad ? registers : RegisterSpan{};
-  if (message.old_values) results = claim({.registers = *message.old_values}, message.component_bytes());
-  if (step_.retry) return;
+  if (operands > 0) registers_ = registers_of(message, operands * message.component_bytes());
+  if (message.old_values) old_values_ = file_.find(*message.old_values, message.component_bytes());
+}
 
+void MessageUnit::run(const LaneMessage& message) {
+  const RegisterSpan& results = message.transfer == Transfer::kLoad ? registers_ : old_values_;
   LaneIntegers addresses = message.addresses;
   op::LaneAccess access{.space = message.space,
                         .kind = kind_of(message.transfer),
@@ -108,23 +109,25 @@ void MessageUnit::run(const LaneMessage& message) {
                          "of a scatter's lanes that name one address, the highest wins");
   }
   for (std::int64_t component = 0; component < message.vector; ++component) {
-    move_component(message, access, message.transfer == Transfer::kLoad ? RegisterSpan{} : registers, results,
+    move_component(message, access, message.transfer == Transfer::kLoad ? RegisterSpan{} : registers_, results,
                    component * message.component_bytes());
     for (std::int64_t& address : addresses) address = offset_address(address, access.bytes);
   }
   const MessageTime time = send(message.space, message.transfer, hints_for(message, message.space));
-  release(registers, message.transfer, time);
+  release(registers_, message.transfer, time);
   release(results, Transfer::kLoad, time);
 }
 
-void MessageUnit::run(const LinearMessage& message) {
+void MessageUnit::prepare(const LinearMessage& message) {
   check_message(message);
   check_prefetch(message, message.space);
   const Bytes size = message.elements * message.element_bytes;
   context_.kernel().require_inside(message.space, message.address, message.address,
                                    std::min(message.address, INT64_MAX - size) + size);
-  const RegisterSpan registers = claim(message, size);
-  if (step_.retry) return;
+  registers_ = registers_of(message, size);
+}
+
+void MessageUnit::run(const LinearMessage& message) {
   LaneMessage lanes{message, message.space, message.element_bytes == 4 ? ElementType::kU32 : ElementType::kU64};
   for (std::int64_t first = 0; first < message.elements; first += kLanes) {
     for (int lane = 0; lane < kLanes; ++lane)
@@ -135,10 +138,10 @@ void MessageUnit::run(const LinearMessage& message) {
                                 .mask = first_lanes(message.elements - first),
                                 .addresses = &lanes.addresses};
     const bool loads = message.transfer == Transfer::kLoad;
-    move_component(lanes, access, loads ? RegisterSpan{} : registers, loads ? registers : RegisterSpan{},
+    move_component(lanes, access, loads ? RegisterSpan{} : registers_, loads ? registers_ : RegisterSpan{},
                    first * message.element_bytes);
   }
-  release(registers, message.transfer, send(message.space, message.transfer, hints_for(message, message.space)));
+  release(registers_, message.transfer, send(message.space, message.transfer, hints_for(message, message.space)));
 }
 
 }  // namespace tmasim::xe

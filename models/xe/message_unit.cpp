@@ -11,30 +11,34 @@ MessageUnit::MessageUnit(const CoreConfig& config, CoreTiming& timing, intel::Th
     : config_(config),
       timing_(timing),
       context_(context),
-      registers_(context.kernel()),
+      file_(context.kernel()),
       in_flight_(config.messages_in_flight) {}
 
-void MessageUnit::begin(intel::Issue issue) {
-  step_ = {issue.now, issue.now};
-  issued_ = issue.now;
-  hold_until(issue.operands_ready, StallReason::kLoadResult);
-  hold_until(in_flight_.room_at(issue.now), StallReason::kMemoryQueue);
+intel::Admission MessageUnit::admit(const Operation& operation) {
+  Cycles ready = operation.not_before;
+  registers_ = old_values_ = {};
+  if (const auto* instruction = std::get_if<op::Intel>(&operation.action);
+      instruction != nullptr && instruction->xe != nullptr) {
+    std::visit([&](const auto& operands) { prepare(operands); },
+               static_cast<const Instruction::variant&>(*instruction->xe));
+    if (std::holds_alternative<Fence>(*instruction->xe)) ready = std::max(ready, in_flight_.drained_at());
+  }
+  return {std::max({ready, registers_.free_at(), old_values_.free_at()}), in_flight_.room_at()};
 }
 
-void MessageUnit::hold_until(Cycles time, StallReason reason) {
-  step_.retry = step_.retry || time > step_.end;
-  stall_until(time, reason);
+void MessageUnit::begin(Cycles now) {
+  step_ = {now, now};
+  issued_ = now;
 }
 
 void MessageUnit::stall_until(Cycles time, StallReason reason) {
   if (time <= step_.end) return;
-  step_ = {time, std::max(step_.ready, time), reason, step_.retry};
+  step_ = {time, std::max(step_.ready, time), reason};
 }
 
 intel::Step MessageUnit::execute(const op::Intel& instruction, intel::Issue issue) {
   if (instruction.xe == nullptr) intel::refuse_feature("an AMX instruction", "amx");
-  begin(issue);
-  if (step_.retry) return step_;
+  begin(issue.now);
   std::visit([&](const auto& operands) { run(operands); }, static_cast<const Instruction::variant&>(*instruction.xe));
   return step_;
 }
@@ -42,18 +46,14 @@ intel::Step MessageUnit::execute(const op::Intel& instruction, intel::Issue issu
 intel::Step MessageUnit::execute(const op::LaneAccess& access, intel::Issue issue) {
   constexpr std::array kTransfers{Transfer::kLoad, Transfer::kStore, Transfer::kAtomic};
   const Transfer transfer = kTransfers[static_cast<std::size_t>(access.kind)];
-  begin(issue);
-  if (step_.retry) return step_;
+  begin(issue.now);
   add_lanes(access, transfer);
   send(access.space, transfer, *resolve_hints(transfer, {}));
   return step_;
 }
 
-RegisterSpan MessageUnit::claim(const Message& message, Bytes size) {
-  if (message.transfer == Transfer::kPrefetch) return {};
-  const RegisterSpan span = registers_.find(message.registers, size);
-  hold_until(span.free_at(), StallReason::kLoadResult);
-  return span;
+RegisterSpan MessageUnit::registers_of(const Message& message, Bytes size) {
+  return message.transfer == Transfer::kPrefetch ? RegisterSpan{} : file_.find(message.registers, size);
 }
 
 CacheHints MessageUnit::hints_for(const Message& message, Space space) {
@@ -92,7 +92,7 @@ void MessageUnit::add_lanes(const op::LaneAccess& access, Transfer transfer) {
 
 // All of a tile's messages are booked at its issue, in time order, although the later ones may wait for room.
 MessageTime MessageUnit::send(Space space, Transfer transfer, CacheHints hints) {
-  stall_until(in_flight_.room_at(step_.end), StallReason::kMemoryQueue);
+  stall_until(in_flight_.room_at(), StallReason::kMemoryQueue);
   MessageTime time = space == Space::kShared ? timing_.access_slm(std::exchange(passes_, 0), issued_)
                                              : timing_.access(context_.run.lines, transfer, hints, issued_);
   const Cycles flight = time.ready - time.sent - time.latency[LatencyPart::kLinks];
@@ -106,8 +106,6 @@ MessageTime MessageUnit::send(Space space, Transfer transfer, CacheHints hints) 
 }
 
 void MessageUnit::run(const Fence& fence) {
-  hold_until(in_flight_.drained_at(), StallReason::kLoadResult);
-  if (step_.retry) return;
   stall_until(timing_.fence(fence, step_.end), StallReason::kMemoryQueue);
   context_.observers()(&Observer::memory_fenced, context_.origin);
 }

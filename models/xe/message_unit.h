@@ -13,12 +13,17 @@ class MessageUnit : public intel::ThreadUnit {
  public:
   MessageUnit(const CoreConfig& config, CoreTiming& timing, intel::ThreadContext& context);
 
+  intel::Admission admit(const Operation& operation) override;
   intel::Step execute(const op::Intel& instruction, intel::Issue issue) override;
   intel::Step execute(const op::LaneAccess& access, intel::Issue issue) override;
-  void snapshot(std::map<std::string, ByteBlock>& buffers) override { registers_.snapshot(buffers); }
+  void snapshot(std::map<std::string, ByteBlock>& buffers) override { file_.snapshot(buffers); }
 
  private:
+  // Each prepare() checks its message, and finds the registers for its run().
+
   // In block_messages.cpp.
+  void prepare(const BlockMessage& message);
+  void prepare(const TileCopy& tile);
   void run(const BlockMessage& message);
   void run(const TileCopy& tile);
   MessageTime send_block(const BlockMessage& message, CacheHints hints, ByteBlock* image, Bytes offset);
@@ -26,23 +31,25 @@ class MessageUnit : public intel::ThreadUnit {
   MessageTime send_piece(const TileCopy& tile, BlockMessage message, const TilePiece& piece, CacheHints hints,
                          const RegisterSpan& slice);
   void check_width(Bytes width);
-  void forget_skipped(const Message& message, const RegisterSpan& registers, Bytes size) const;
+  void forget_skipped(const Message& message, Bytes size) const;
   void advise(const TileCopy& tile, const TilePieces& pieces);
 
   // In lane_messages.cpp.
+  void prepare(const LinearMessage& message);
+  void prepare(const LaneMessage& message);
   void run(const LinearMessage& message);
   void run(const LaneMessage& message);
   void move_component(const LaneMessage& message, op::LaneAccess access, const RegisterSpan& source,
                       const RegisterSpan& destination, Bytes offset);
 
+  template <class WithoutRegisters>
+  void prepare(const WithoutRegisters& /*instruction*/) {}
   void run(const Fence& fence);
   void run(const Multiply& multiply);
   void run(const BarrierWait&) {}  // the scheduler's
 
-  // These two hold the instruction back if it must wait. Its caller then does nothing more, and it is tried again.
-  void begin(intel::Issue issue);
-  RegisterSpan claim(const Message& message, Bytes size);
-  void hold_until(Cycles time, StallReason reason);
+  void begin(Cycles now);
+  RegisterSpan registers_of(const Message& message, Bytes size);
   void stall_until(Cycles time, StallReason reason);
   CacheHints hints_for(const Message& message, Space space);
   // Moves the lanes' bytes, and adds their lines or passes to the message being built.
@@ -53,10 +60,13 @@ class MessageUnit : public intel::ThreadUnit {
   const CoreConfig& config_;
   CoreTiming& timing_;
   intel::ThreadContext& context_;
-  RegisterFile registers_;
+  RegisterFile file_;
   intel::InFlight in_flight_;
   Cycles issued_ = 0;
-  intel::Step step_;  // of the current instruction
+  // Of the current instruction.
+  RegisterSpan registers_;
+  RegisterSpan old_values_;
+  intel::Step step_;
   int passes_ = 0;
 };
 
