@@ -1,10 +1,18 @@
 // Who touches memory, how, and what must be known for the touch to be over.
 #pragma once
 
+#include <boost/container/vector.hpp>
+
 #include "models/core/operation.h"
 #include "sim/check/clock.h"
 
 namespace tmasim::check {
+
+// A third smaller than std::vector, for the structures that every event reads.
+template <class Item>
+using CompactVector =
+    boost::container::vector<Item, void,
+                             boost::container::vector_options_t<boost::container::stored_size<std::uint32_t>>>;
 
 // From kLoad on they work through the asynchronous proxy. kSignal is an update of another CTA's mbarrier.
 enum class Agent : std::uint8_t { kWarp, kSignal, kLaneCopy, kLoad, kStore, kPeerCopy, kMatrix };

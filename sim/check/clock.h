@@ -46,7 +46,7 @@ class LocalClock {
 
   Slot slots_ = 0;  // a multiple of kBlock
   std::uint32_t views_ = 0;
-  boost::container::small_vector<Epoch, std::size_t{2} * kBlock> epochs_;  // a row of slots for each view
+  boost::container::small_vector<Epoch, std::size_t{4} * kBlock> epochs_;  // a row of slots for each view
 };
 
 // What is known of other clusters, through flags in global memory. It is an immutable trie, so that a copy costs
@@ -85,8 +85,8 @@ struct RemoteKnowledge {
 };
 
 struct Clock {
-  LocalClock local;
   RemoteKnowledge remote;
+  LocalClock local;
 
   void join(const Clock& other) {
     local.join(other.local);

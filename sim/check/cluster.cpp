@@ -16,8 +16,11 @@ Cluster::Cluster(Grid& grid, std::int32_t number)
     : order(grid.kernel, static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
       grid_(grid),
       number_(number),
-      first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
-      shared_(grid.kernel.cluster_size, SharedHistory(grid.report, grid.patterns, grid.stated_bytes)) {}
+      first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)) {
+  shared_.reserve(grid.kernel.cluster_size);
+  while (std::ssize(shared_) < grid.kernel.cluster_size)
+    shared_.emplace_back(grid.report, grid.patterns, grid.stated_bytes);
+}
 
 BarrierHistory& Cluster::find_barrier(BarrierId id) {
   if (const auto known = barriers_.find({id.rank, id.offset}); known != barriers_.end()) return known->second;
@@ -73,7 +76,10 @@ Access Cluster::land(const event::CopyIssued& copy, WarpClock& warp) {
       overwrite_barriers(copy.origin, landing.rank, tile);
     ranks |= 1U << landing.rank;
   }
-  if (copy.landings.size() > 1) {
+  // Each such stamp lengthens every clock, and only a read of something that may change needs one.
+  const bool reads_constants = (copy.buffer == nullptr || copy.buffer->read_only) &&
+                               (copy.map == nullptr || grid_.maps.is_constant(copy.map_address));
+  if (copy.landings.size() > 1 && !reads_constants) {
     reader.stamp = order.multicast_stamp(copy.origin, reader.barrier, ranks);
     for (const event::Landing& landing : copy.landings) barrier(landing.barrier).holds_for(reader.stamp);
   }

@@ -40,12 +40,15 @@ void MapHistory::acquired(const Actor& actor, GlobalAddress address) {
   }
 }
 
+bool MapHistory::find_constant(GlobalAddress address) {
+  const Buffer* buffer = kernel_.find_buffer(Space::kGlobal, address);
+  if (buffer == nullptr || !buffer->read_only) return false;
+  constant_begin_ = buffer->address;
+  constant_end_ = buffer->end();
+  return true;
+}
+
 void MapHistory::check_use(const Actor& actor, GlobalAddress address, Stamp done) {
-  if (const Buffer* buffer = kernel_.find_buffer(Space::kGlobal, address); buffer != nullptr && buffer->read_only) {
-    constant_begin_ = buffer->address;
-    constant_end_ = buffer->end();
-    return;
-  }
   Map& map = maps_[address];
   if (const Step* edit = first_unknown(map.edit, actor)) {
     report_race(actor.origin, edit->origin, address);

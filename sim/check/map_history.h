@@ -25,7 +25,11 @@ class MapHistory {
   void acquired(const Actor& actor, GlobalAddress address);
   // `done` is the copy's stamp.
   void used(const Actor& actor, GlobalAddress address, Stamp done) {
-    if (address < constant_begin_ || address >= constant_end_) check_use(actor, address, done);
+    if (!is_constant(address)) check_use(actor, address, done);
+  }
+  // Whether nothing can edit the map.
+  bool is_constant(GlobalAddress address) {
+    return (address >= constant_begin_ && address < constant_end_) || find_constant(address);
   }
 
  private:
@@ -40,6 +44,7 @@ class MapHistory {
   };
 
   static const Step* first_unknown(const Steps& steps, const Actor& actor, View view = View::kSeen);
+  bool find_constant(GlobalAddress address);
   void check_use(const Actor& actor, GlobalAddress address, Stamp done);
   void report_race(const Origin& copy, const Origin& edit, GlobalAddress address) const;
   void report_missing_fence(const Actor& actor, const Steps& edit, GlobalAddress address) const;

@@ -30,8 +30,9 @@ template <class Shape>
 }
 
 template <class Shape>
-void SharedHistory::check_lanes(std::span<const LaneHistory> histories, const Access& access, const LocalClock& clock,
-                                const Shape& shape, const op::LaneAccess* compiled_store) const {
+void SharedHistory::check_lanes(const CompactVector<LaneHistory>& histories, const Access& access,
+                                const LocalClock& clock, const Shape& shape,
+                                const op::LaneAccess* compiled_store) const {
   for (const LaneHistory& history : histories) {
     const Access& newest = history.newest();
     const Epoch known = clock.at(newest.stamp.slot, view_needed(Space::kShared, newest.mode, access.mode));
@@ -47,7 +48,7 @@ void SharedHistory::check_lanes(std::span<const LaneHistory> histories, const Ac
 }
 
 template <class Shape>
-void SharedHistory::track_definition(const Access& access, const Shape& shape) {
+[[gnu::noinline]] void SharedHistory::track_definition(const Access& access, const Shape& shape) {
   if (access.mode.writes) {
     defined_.add(shape);
   } else if (const auto address = defined_.first_missing(shape)) {
@@ -74,8 +75,8 @@ void SharedHistory::lanes_accessed(const Access& access, const LocalClock& clock
   if (history_of(access).record(access, bytes)) track_definition(access, bytes);
 }
 
-void SharedHistory::tile_accessed(const Access& access, const LocalClock& clock, const SharedTile& tile,
-                                  bool wholly_used) {
+[[gnu::flatten]] void SharedHistory::tile_accessed(const Access& access, const LocalClock& clock,
+                                                   const SharedTile& tile, bool wholly_used) {
   if (exit_) return report_.outlives_cta(access, *exit_);
   const TileBytes bytes(tile);
   check_tiles(tile_writes_, access, clock, bytes);
@@ -89,7 +90,7 @@ void SharedHistory::tile_accessed(const Access& access, const LocalClock& clock,
 }
 
 LaneHistory& SharedHistory::history_of(const Access& access) {
-  std::vector<LaneHistory>& histories = access.mode.writes ? lane_writes_ : lane_reads_;
+  CompactVector<LaneHistory>& histories = access.mode.writes ? lane_writes_ : lane_reads_;
   for (LaneHistory& history : histories) {
     if (history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode) return history;
   }
@@ -102,7 +103,7 @@ void SharedHistory::signalled(const Access& remote_update) {
 }
 
 void SharedHistory::exited(const Origin& exit, const LocalClock& clock) {
-  exit_ = exit;
+  exit_ = std::make_unique<Origin>(exit);
   const auto require_done = [&](const Access& access) {
     // Compiled pipelines routinely end with cp.async copies that nothing waits for.
     if (!clock.knows(access.stamp) && access.mode.agent != Agent::kLaneCopy) report_.outlives_cta(access, exit);

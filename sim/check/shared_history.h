@@ -29,21 +29,22 @@ class SharedHistory {
                   const Shape& shape) const;
   // `compiled_store` is given if the access is one.
   template <class Shape>
-  void check_lanes(std::span<const LaneHistory> histories, const Access& access, const LocalClock& clock,
+  void check_lanes(const CompactVector<LaneHistory>& histories, const Access& access, const LocalClock& clock,
                    const Shape& shape, const op::LaneAccess* compiled_store = nullptr) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
   LaneHistory& history_of(const Access& access);
 
+  // What every access reads comes first.
+  TileHistory tile_writes_;
+  TileHistory tile_reads_;
+  CompactVector<LaneHistory> lane_writes_;
+  CompactVector<LaneHistory> lane_reads_;
+  std::unique_ptr<Origin> exit_;
   const RaceReport& report_;
   LanePatterns& patterns_;
   DefinedBytes defined_;
-  TileHistory tile_writes_;
-  TileHistory tile_reads_;
-  std::vector<LaneHistory> lane_writes_;
-  std::vector<LaneHistory> lane_reads_;
   std::vector<Access> signals_;
-  std::optional<Origin> exit_;
 };
 
 }  // namespace tmasim::check

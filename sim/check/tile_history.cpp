@@ -2,20 +2,15 @@
 
 namespace tmasim::check {
 
-void TileHistory::insert(std::size_t place, const Access& access, const TileBytes& bytes) {
-  const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
-  const auto [begin, end] = bytes.bounds;
-  const SharedTile& tile = bytes.tile;
-  Record record{narrow(begin),     narrow(end),        narrow(tile.offset), narrow(tile.row_bytes),
-                narrow(tile.rows), narrow(tile.pitch), tile.swizzle};
-  record.set(access);
-  records_.insert(records_.begin() + static_cast<std::ptrdiff_t>(place), record);
-  longest_ = std::max(longest_, end - begin);
-  if (records_.size() <= kMostUnindexed) return;
+void TileHistory::insert(std::size_t place, const Key& key, const Access& access, const SharedTile& tile) {
+  keys_.insert(keys_.nth(place), key);
+  details_.insert(details_.nth(place), {access.origin, access.barrier, access.mode, tile});
+  longest_ = std::max(longest_, key.end - key.begin);
+  if (keys_.size() <= kMostUnindexed) return;
 
   first_by_page_.clear();
-  for (std::uint32_t index = 0; index < records_.size(); ++index) {
-    const auto page = static_cast<std::size_t>(records_[index].begin >> kPageBits);
+  for (std::uint32_t index = 0; index < keys_.size(); ++index) {
+    const std::size_t page = keys_[index].begin >> kPageBits;
     if (page >= first_by_page_.size()) first_by_page_.resize(page + 1, index);
   }
 }

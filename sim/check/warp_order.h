@@ -107,8 +107,8 @@ class WarpOrder {
 
   const Kernel& kernel_;
   std::int32_t first_cta_;
-  std::size_t warps_per_cta_;
   Slot slots_ = 0;
+  std::size_t warps_per_cta_;
   std::vector<WarpState> warps_;
   std::vector<Clock> ended_;
   std::map<std::pair<std::int32_t, int>, Warpgroup> warpgroups_;  // by CTA and number
