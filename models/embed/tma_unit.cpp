@@ -35,7 +35,9 @@ TmaUnit::TmaUnit(const sc_core::sc_module_name& name, const nvidia::Gpu& gpu, co
       features_(gpu.features),
       shared_bytes_(gpu.config.sm.shared_bytes),
       clock_(clock_period),
-      channels_{Channel("loads", config_), Channel("stores", config_)} {
+      channels_{Channel("loads", config_), Channel("stores", config_)},
+      couriers_(config_.requests_in_flight, [this](const Request& request) { deliver(request); }),
+      finishers_(INT64_MAX, [this](const std::shared_ptr<Transfer>& transfer) { conclude(*transfer); }) {
   if (clock_period == sc_core::SC_ZERO_TIME) throw std::invalid_argument("a TMA's clock period must not be zero");
   for (int index = 0; Channel & channel : channels_) {
     channel.engine.port.socket.bind(channel.from_engine);
@@ -96,7 +98,7 @@ void TmaUnit::run_engine(Channel& channel) {
     while (channel.queued.empty()) wait(channel.queue_changed);
     wait_until(channel.engine.next_step());
     if (channel.engine.step() == nullptr) continue;
-    sc_core::sc_spawn([this, transfer = channel.queued.front()] { conclude(*transfer); });
+    finishers_.add(channel.queued.front());
     channel.queued.pop_front();
     channel.queue_changed.notify();
   }
@@ -109,35 +111,18 @@ void TmaUnit::take_batch(int channel, tlm::tlm_generic_payload& payload, sc_core
   RequestBatch& batch = *sent.batch;
   Transfer& transfer = *channels_[channel].queued.front();
   for (int index = 0; index < batch.count; ++index) {
-    waiting_.push_back({&transfer, transfer.next_piece(batch.requests[index]), sent.start + index * batch.interval});
     ++transfer.unanswered_;
-    if (!idle_couriers_.empty()) {
-      idle_couriers_.back()->notify();
-      idle_couriers_.pop_back();
-    } else if (couriers_ < config_.requests_in_flight) {
-      ++couriers_;
-      sc_core::sc_spawn([this] { run_courier(); });
-    }
+    couriers_.add({&transfer, transfer.next_piece(batch.requests[index]), sent.start + index * batch.interval});
   }
-  while (!waiting_.empty()) wait(request_taken_);
+  couriers_.wait_until_all_have_begun();
   batch.more_at = clock_.now();
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
-void TmaUnit::run_courier() {
-  sc_core::sc_event called;
-  while (true) {
-    while (waiting_.empty()) {
-      idle_couriers_.push_back(&called);
-      wait(called);
-    }
-    const Request request = waiting_.front();
-    waiting_.pop_front();
-    if (waiting_.empty()) request_taken_.notify();
-    wait_until(request.departs);
-    carry(request);
-    if (--request.transfer->unanswered_ == 0) request.transfer->answered_.notify();
-  }
+void TmaUnit::deliver(const Request& request) {
+  wait_until(request.departs);
+  carry(request);
+  if (--request.transfer->unanswered_ == 0) request.transfer->answered_.notify();
 }
 
 void TmaUnit::carry(const Request& request) {

@@ -9,6 +9,7 @@
 #include <set>
 #include <tlm_utils/simple_target_socket.h>
 
+#include "models/embed/crew.h"
 #include "models/embed/transfer.h"
 #include "models/nvidia/features.h"
 #include "models/nvidia/gpu.h"
@@ -50,7 +51,7 @@ class TmaUnit : public sc_core::sc_module {
   std::shared_ptr<Transfer> enqueue(std::shared_ptr<Transfer> transfer);
   void run_engine(Channel& channel);
   void take_batch(int channel, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  void run_courier();
+  void deliver(const Request& request);
   void carry(const Request& request);
   void conclude(Transfer& transfer);
   void access_tile(Transfer& transfer, tlm::tlm_command command, ByteBlock& bytes);
@@ -62,11 +63,9 @@ class TmaUnit : public sc_core::sc_module {
   Clock clock_;
   std::array<Channel, 2> channels_;  // for loads, and for stores
 
-  std::deque<Request> waiting_;  // for a courier, which is a thread that carries one request at a time
-  std::int64_t couriers_ = 0;
-  std::vector<sc_core::sc_event*> idle_couriers_;
+  Crew<Request> couriers_;
+  Crew<std::shared_ptr<Transfer>> finishers_;
   std::set<std::int64_t> lines_being_reduced_;
-  sc_core::sc_event request_taken_;
   sc_core::sc_event line_released_;
 };
 
