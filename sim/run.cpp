@@ -1,5 +1,6 @@
 #include "sim/run.h"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <fmt/format.h>
 
@@ -136,10 +137,10 @@ void RunRequest::set(std::string key, std::string value) {
 
 Program load_program(const LoadRequest& request) {
   const Input& input = request.input;
-  const bool launch = input.path.ends_with(".yaml") || input.path.ends_with(".yml");
-  const bool mlir = input.path.ends_with(".mlir");
-  if (input.path.ends_with(".ptx"))
-    throw InputError({input.path}, "PTX needs a launch file; `tmasim init` writes one to fill in");
+  const auto is = [&](std::string_view extension) { return boost::iends_with(input.path, extension); };
+  const bool launch = is(".yaml") || is(".yml");
+  const bool mlir = is(".mlir");
+  if (is(".ptx")) throw InputError({input.path}, "PTX needs a launch file; `tmasim init` writes one to fill in");
   if ((launch || mlir) && !input.params.empty()) {
     throw InputError({input.path}, fmt::format("cannot set '{}': only a trace has params, and a config key has a dot",
                                                input.params.front().first));

@@ -35,29 +35,25 @@ Float combine(ReduceOp op, Float stored, Float operand) {
   return less == (op == ReduceOp::kMin) ? stored : operand;
 }
 
-// Where the inputs and the sum are all normal numbers, only the exponent's bias and the mantissa's length differ from
-// a float's. A float has enough bits that rounding twice changes nothing.
-std::optional<std::uint32_t> add_normal_numbers(SmallFloat format, std::uint32_t left, std::uint32_t right) {
+// With its mantissa lengthened, a 16-bit number is a float that is too small by a fixed power of two, which an addition
+// keeps. A float has enough bits that rounding twice changes nothing. With no branch, a loop of these is vectorised.
+std::uint32_t add_small(SmallFloat format, std::uint32_t left, std::uint32_t right) {
+  constexpr std::uint32_t kFloatInfinity = 0x7F800000;
   const int shift = 23 - format.mantissa_bits;
-  const std::uint32_t bias = static_cast<std::uint32_t>(126 + format.least_exponent()) << 23;
-  const auto is_normal = [&](std::uint32_t magnitude) {
-    return magnitude >= 1U << format.mantissa_bits && magnitude < format.infinity();
-  };
   const auto widen = [&](std::uint32_t bits) {
-    const std::uint32_t sign = bits & format.sign_bit();
-    return std::bit_cast<float>(sign << 16 | (((bits ^ sign) << shift) + bias));
+    const std::uint32_t magnitude = bits & ~format.sign_bit();
+    return std::bit_cast<float>((bits ^ magnitude) << 16 | magnitude << shift |
+                                (magnitude >= format.infinity() ? kFloatInfinity : 0));
   };
-  if (!is_normal(left & ~format.sign_bit()) || !is_normal(right & ~format.sign_bit())) return std::nullopt;
   const auto sum = std::bit_cast<std::uint32_t>(widen(left) + widen(right));
-  const std::uint32_t magnitude = (sum & INT32_MAX) - bias;
-  if (!is_normal(magnitude >> shift)) return std::nullopt;
-  return (sum >> 16 & format.sign_bit()) | (magnitude + (1U << (shift - 1)) - 1 + (magnitude >> shift & 1)) >> shift;
+  const std::uint32_t magnitude = sum & INT32_MAX;
+  const std::uint32_t rounded = (magnitude + (1U << (shift - 1)) - 1 + (magnitude >> shift & 1)) >> shift;
+  const std::uint32_t number = (sum >> 16 & format.sign_bit()) | std::min(rounded, format.infinity());
+  return magnitude > kFloatInfinity ? format.sign_bit() - 1 : number;
 }
 
 std::uint64_t reduce_small(SmallFloat format, ReduceOp op, std::uint64_t stored, std::uint64_t operand) {
-  if (op == ReduceOp::kAdd) {
-    if (const auto sum = add_normal_numbers(format, stored, operand)) return *sum;
-  }
+  if (op == ReduceOp::kAdd) return add_small(format, stored, operand);
   return format.encode(combine(op, format.decode(static_cast<std::uint32_t>(stored)),
                                format.decode(static_cast<std::uint32_t>(operand))));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -37,7 +38,7 @@ class Histogram {
   void widen(int first, int last);
   static std::int64_t value_of(int bucket);
 
-  std::vector<std::int64_t> counts_;
+  boost::container::small_vector<std::int64_t, 1> counts_;  // most lines of a long trace run once
   int first_ = 0;
   std::int64_t count_ = 0;
   Cycles sum_ = 0;

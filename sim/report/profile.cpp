@@ -26,7 +26,7 @@ void Profile::retired(const event::Retired& event) {
     return enter_or_leave(event.origin, *region, event.start);
   SiteCounts& site = sites_[event.origin.site];
   ++site.count;
-  if (!is_copy(event.action)) site.latency.add(event.ready - event.start);
+  if (!site.copies && !is_copy(event.action)) site.latency.add(event.ready - event.start);
   site.stalls[0] += event.operand_stall;
   // Rounding can leave a sliver where there was no stall.
   if (constexpr Cycles kSliver = 1e-3; event.stall < kSliver) return;
@@ -37,7 +37,8 @@ void Profile::retired(const event::Retired& event) {
 
 void Profile::copy_finished(const event::CopyFinished& copy) {
   SiteCounts& site = sites_[copy.origin.site];
-  site.copy_latency.add(copy.finished - copy.issued);
+  if (!std::exchange(site.copies, true)) site.latency = {};
+  site.latency.add(copy.finished - copy.issued);
   site.bytes += copy.direction == Direction::kPrefetch ? 0 : copy.bytes;
   ++copies_;
   requests_ += copy.requests;
@@ -62,7 +63,8 @@ void Profile::add_lines(Report& report) {
   for (SiteId id = 0; id < sites_.size(); ++id) {
     if (sites_[id].count > 0) ran.push_back(id);
   }
-  std::ranges::stable_sort(ran, {}, [&](SiteId id) { return sources.sites[id].line; });
+  const auto line_of = [&](SiteId id) { return sources.sites[id].line; };
+  if (!std::ranges::is_sorted(ran, {}, line_of)) std::ranges::stable_sort(ran, {}, line_of);
   report.lines.reserve(ran.size());
   for (const SiteId id : ran) {
     const Site& site = sources.sites[id];
@@ -77,7 +79,7 @@ void Profile::add_lines(Report& report) {
     }
     LineProfile& line = report.lines.back();
     line.count += counts.count;
-    line.latency.merge(counts.copy_latency.count() > 0 ? counts.copy_latency : counts.latency);
+    line.latency.merge(counts.latency);
     const Cycles stall = counts.stalls[0] + counts.stalls[1];
     if (stall > line.stall_cycles)
       line.stall_reason = counts.stalls[0] > counts.stalls[1] ? StallReason::kLoadResult : counts.reason;

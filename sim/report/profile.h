@@ -26,9 +26,10 @@ class Profile final : public Observer {
   struct SiteCounts {
     std::int64_t count = 0;
     Histogram latency;
-    Histogram copy_latency;
+
     std::array<Cycles, 2> stalls{};  // waiting for operands, and in the operation itself
     StallReason reason = StallReason::kNone;
+    bool copies = false;  // then the latency is its copies' alone
     Bytes bytes = 0;
     std::int64_t wavefronts = 0;
     std::int64_t conflicts = 0;

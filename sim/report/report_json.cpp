@@ -1,7 +1,7 @@
 #include "sim/report/report_json.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace tmasim {
