@@ -12,6 +12,7 @@ grid:
   first_gpc: 0                      # assumed
 
 link:
+  clock_mhz: 1965                   # as the SMs
   read_bytes_per_cycle: 1070        # 16.8 TB/s from L2 (Chips and Cheese), over eight GPCs
   write_bytes_per_cycle: 617        # assumed: in the H100's proportion
   reduce_bytes_per_cycle: 580       # assumed: likewise

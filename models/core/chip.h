@@ -36,17 +36,23 @@ class StepCounter {
 
   void add(std::int64_t steps, Cycles now) {
     progress.steps += steps;
-    if (progress.steps > next_check_) check(now);
+    if (progress.steps > next_check_ || now > kLongestRun) check(now);
   }
 
   Progress progress;
 
  private:
+  // SystemC's time, in picoseconds, holds twice this at the slowest clock.
+  static constexpr auto kLongestRun = static_cast<Cycles>(std::int64_t{1} << 43);
+
   void check(Cycles now);
 
   const RunLimits& limits_;
   std::int64_t next_check_ = 0;
 };
+
+// Throws Fault for one that is negative or absurdly long.
+Cycles checked_cycles(const op::Delay& delay);
 
 struct ResourceUse {
   std::string name;

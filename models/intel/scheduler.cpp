@@ -190,8 +190,7 @@ void Scheduler::execute(Thread& thread, Cycles now) {
   } else if (const auto* barrier = std::get_if<op::CtaBarrier>(&action)) {
     return arrive(thread, *barrier, now);
   } else if (const auto* delay = std::get_if<op::Delay>(&action)) {
-    if (delay->cycles < 0) throw Fault(rules::kIllegalOperand, fmt::format("cannot delay by {} cycles", delay->cycles));
-    step.ready = step.end = now + static_cast<Cycles>(delay->cycles);
+    step.ready = step.end = now + checked_cycles(*delay);
   } else if (const auto* compute = std::get_if<op::Compute>(&action)) {
     step.ready = step.end = std::max(now, issue.operands_ready) + costs_.instruction * compute->instructions;
   } else if (is_any<op::MemoryFence>(action)) {

@@ -12,7 +12,9 @@ constexpr std::uint64_t scatter(std::uint64_t value) {
 
 // Sixteen bits that look random along a stride, yet cover their range evenly over consecutive values, as an XOR hash
 // does.
-constexpr std::uint64_t spread(std::uint64_t value) { return value * 0x9E37 + (scatter(value >> 8) >> 48); }
+constexpr std::uint64_t spread(std::uint64_t value) {
+  return (value * 0x9E3779B97F4A7C15ULL >> 48) + (scatter(value >> 11) >> 48);
+}
 
 // Maps the low 16 bits of `bits` evenly onto [0, count).
 constexpr std::uint32_t pick(std::uint64_t bits, std::uint32_t count) {

@@ -33,10 +33,10 @@ class DirtyLines {
     return true;
   }
 
-  // Whether the oldest line must go: there are too many, or it has been `lifetime` lines since it was written.
-  [[nodiscard]] bool due(std::uint32_t taken, std::uint32_t lifetime) {
+  // Whether the oldest line must go: there are too many, or the partition has taken in that many lines since.
+  [[nodiscard]] bool due(std::uint32_t taken) {
     return pushed_ - popped_ > limit_ ||
-           (pushed_ != popped_ && taken - (at(popped_).taken_and_sectors & ~kWholeLine) >= lifetime);
+           (pushed_ != popped_ && taken - (at(popped_).taken_and_sectors & ~kWholeLine) >= limit_);
   }
   Entry pop() { return at(popped_++); }
 

@@ -12,8 +12,10 @@ Dram::Dram(const DramConfig& config, double core_mhz, Cycles far_latency)
       sector_cycles_(kSectorBytes / (config.bytes_per_clock * config.efficiency) * core_mhz / config.clock_mhz),
       fill_sector_cycles_(sector_cycles_ + config.fill_ns * cycles_per_ns_),
       write_sector_cycles_(sector_cycles_ * config.efficiency / config.write_efficiency),
+      least_read_(sector_cycles_ * config.least_read_bytes / kSectorBytes),
       open_page_(config.open_page_ns * cycles_per_ns_),
       pause_(config.refresh_ns * cycles_per_ns_),
+
       per_window_(1 / (config.window_ns * cycles_per_ns_)),
       tails_(512),
       channels_(channel_count_) {
@@ -33,7 +35,9 @@ void Dram::sample_load(Cycles now) {
   const double writes = write_load_.sample(now, static_cast<double>(written_sectors_) * per_sector);
   next_sample_ = now + kSamplePeriod;
   // Requests pile up behind a paused channel, and reads also wait while it drains a burst of writes.
-  pause_ = (config_.refresh_ns + config_.busy_pause_ns * reads + config_.write_pause_ns * writes) * cycles_per_ns_;
+  pause_ = (config_.refresh_ns + config_.busy_pause_ns * std::pow(reads, config_.load_exponent) +
+            config_.write_pause_ns * writes) *
+           cycles_per_ns_;
   const double read_share = reads > 0 ? reads / (reads + writes) : 0;
   write_sector_cycles_ = sector_cycles_ * config_.efficiency / config_.write_efficiency +
                          read_share * config_.turnaround_ns * cycles_per_ns_;

@@ -31,8 +31,8 @@ class Dram {
     reader.last_page = page;
     reader.new_pages += opens ? 1 : 0;
     read_sectors_ += sectors;
-    return channel_of(page).book(
-        now, sectors * (for_write ? fill_sector_cycles_ : sector_cycles_) + (opens ? open_page_ : 0));
+    const Cycles transfer = std::max(sectors * (for_write ? fill_sector_cycles_ : sector_cycles_), least_read_);
+    return channel_of(page).book(now, transfer + (opens ? open_page_ : 0));
   }
   Cycles write(std::int64_t line, int sectors, Cycles now) {
     written_sectors_ += sectors;
@@ -48,6 +48,7 @@ class Dram {
     reader.pages = reader.pages * std::clamp(1 - (now - reader.at) * per_window_, 0.0, 1.0) + reader.new_pages;
     reader.new_pages = 0;
     reader.at = now;
+
     const Tail& tail = tails_[std::min(static_cast<std::size_t>(reader.pages), tails_.size() - 1)];
     return tail.distance + tail.pause * pause_;
   }
@@ -57,6 +58,9 @@ class Dram {
            kSectorBytes / channel_count_;
   }
 
+  [[nodiscard]] Cycles time_for_reads(Bytes bytes) const {
+    return static_cast<double>(bytes) * sector_cycles_ / kSectorBytes / channel_count_;
+  }
   [[nodiscard]] Bytes read_bytes() const { return read_sectors_ * kSectorBytes; }
   [[nodiscard]] Bytes written_bytes() const { return written_sectors_ * kSectorBytes; }
   [[nodiscard]] double utilisation(Cycles elapsed) const { return highest_utilisation(channels_, elapsed); }
@@ -78,8 +82,10 @@ class Dram {
   Cycles sector_cycles_;
   Cycles fill_sector_cycles_;
   Cycles write_sector_cycles_;
+  Cycles least_read_;
   Cycles open_page_;
   Cycles pause_;
+
   double per_window_;
   std::vector<Tail> tails_;
   std::vector<Resource> channels_;

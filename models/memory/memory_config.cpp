@@ -7,14 +7,21 @@ namespace {
 
 constexpr Range kRate{0.01, 1e6};
 constexpr Range kShare{0, 1};
+constexpr Range kMergeTime{0, 60000};
 constexpr Range kNanoseconds{0, 1e6};
 
 void declare_link(const ParameterSection& keys, LinkConfig& link) {
+  keys.add("clock_mhz", &link.clock_mhz, "MHz",
+           "the clock in whose cycles the next three are given, whatever the SMs' is", {1, 20000});
   keys.add("read_bytes_per_cycle", &link.read_bytes_per_cycle, "bytes/cycle",
            "what a GPC's link carries from L2 to its SMs", kRate);
   keys.add("write_bytes_per_cycle", &link.write_bytes_per_cycle, "bytes/cycle", "what it carries from its SMs to L2",
            kRate);
   keys.add("reduce_bytes_per_cycle", &link.reduce_bytes_per_cycle, "bytes/cycle", "the same for reductions", kRate);
+  keys.add("contention", &link.contention, "share", "what reads take longer on a link when all the links are busy",
+           kShare);
+  keys.add("delivery_bytes_per_cycle", &link.delivery_bytes_per_cycle, "bytes/cycle",
+           "what a GPC's SMs can receive together, with merged and multicast reads counted for each SM", kRate);
   keys.add("merged_bytes", &link.merged_bytes, "bytes", "what a read that joins another SM's still takes of the link",
            {0, 128});
   keys.add("multicast_share", &link.multicast_share, "share",
@@ -23,10 +30,19 @@ void declare_link(const ParameterSection& keys, LinkConfig& link) {
               "how far a GPC's latency to L2 lies above or below the average");
   keys.cycles("loaded_latency", &link.loaded_latency,
               "what a fully loaded link adds to a read, before its queue grows");
+  keys.cycles("loaded_delivery_latency", &link.loaded_delivery_latency,
+              "the same for the delivery, by the square of its load");
   keys.cycles("read_backlog", &link.read_backlog, "queued reads beyond which a link stalls its SMs");
   keys.cycles("write_backlog", &link.write_backlog, "queued writes beyond which a link stalls its SMs");
-  keys.cycles("merge_window", &link.merge_window,
-              "how long after its return a GPC's read of a line still serves other reads of it");
+  keys.add("merge_entries", &link.merge_entries, "reads", "that a GPC remembers, for others to join", {1, 65536});
+  keys.add("merge_wait", &link.merge_wait, "cycles",
+           "what a read must still have to go before another SM of its GPC may join it", kMergeTime);
+  keys.add("merge_window", &link.merge_window, "cycles", "the further time over which the chance of that rises to one",
+           kMergeTime);
+  keys.add("pair_head_start", &link.pair_head_start, "cycles", "how much less the other SM of its TPC needs",
+           kMergeTime);
+  keys.add("catch_up", &link.catch_up, "share", "how much of a link's stall an SM is spared when its reads join others",
+           kShare);
   keys.add("wait_overlap", &link.wait_overlap, "share",
            "how much of the shorter of a read's link wait and miss time the longer hides", kShare);
 }
@@ -43,13 +59,16 @@ void declare_l2(const ParameterSection& keys, L2Config& l2) {
   keys.cycles("same_line_cycles", &l2.same_line_cycles, "its time for a further piece of the same row and line");
   keys.cycles("write_sector_cycles", &l2.write_sector_cycles, "a slice's time for each sector written");
   keys.cycles("reduce_sector_cycles", &l2.reduce_sector_cycles, "a slice's time for each sector reduced");
+
   keys.cycles("partial_write_cycles", &l2.partial_write_cycles,
               "a slice's time to write part of a sector, which it must read first");
   keys.add("fetch_bytes", &l2.fetch_bytes, "bytes", "the least that a miss reads from DRAM", {32, 128});
   keys.add("eviction_spread", &l2.eviction_spread, "share", "how far a line's stay varies around oldest-first eviction",
            {0, 0.9});
-  keys.add("dirty_share", &l2.dirty_share, "share", "how much of the capacity may be waiting to be written back",
-           {0.001, 1});
+  keys.add("dirty_share", &l2.dirty_share, "share",
+           "how much of the capacity newer lines take before a written one is written back", {0.001, 1});
+  keys.cycles("read_backlog", &l2.read_backlog,
+              "queued reads of whole lines in DRAM, beyond which the GPCs get equal turns");
   keys.cycles("write_backlog", &l2.write_backlog, "queued work in L2 or DRAM beyond which writers stall");
 }
 
@@ -61,6 +80,8 @@ void declare_dram(const ParameterSection& keys, DramConfig& dram) {
            {0.01, 1});
   keys.add("write_efficiency", &dram.write_efficiency, "share", "the same for writes", {0.01, 1});
   keys.add("page_bytes", &dram.page_bytes, "bytes", "consecutive bytes that share a channel and a row", {128, 65536});
+  keys.add("least_read_bytes", &dram.least_read_bytes, "bytes", "a smaller read takes a channel as long as this one",
+           {0, 128});
   keys.add("open_page_ns", &dram.open_page_ns, "ns", "a channel's time lost to opening a page", kNanoseconds);
   keys.add("turnaround_ns", &dram.turnaround_ns, "ns", "a channel's time lost for each sector written among reads",
            kNanoseconds);
@@ -70,7 +91,9 @@ void declare_dram(const ParameterSection& keys, DramConfig& dram) {
   keys.add("refresh_ns", &dram.refresh_ns, "ns", "the longest that a refresh holds a read up", kNanoseconds);
   keys.add("busy_pause_ns", &dram.busy_pause_ns, "ns", "what the reads queued behind a refresh add to it, at full load",
            kNanoseconds);
+  keys.add("load_exponent", &dram.load_exponent, "power", "of the load, by which that grows", {0.1, 10});
   keys.add("write_pause_ns", &dram.write_pause_ns, "ns", "what bursts of writes add to it, at full load", kNanoseconds);
+
   keys.add("refresh_share", &dram.refresh_share, "share", "the chance that a read meets a refresh", {1e-6, 1});
   keys.add("window_ns", &dram.window_ns, "ns",
            "an SM waits for the slowest of the pages that it missed within this time", {1, 1e6});

@@ -5,11 +5,8 @@
 namespace tmasim {
 namespace {
 
-constexpr int kMergeBits = 12;
 constexpr int kTimeShift = 32 - DirtyLines::kNumberBits;
 constexpr std::uint32_t kWritten = 1;
-constexpr int kReaderBits = 8;
-constexpr std::uint32_t kReaderMask = (1 << kReaderBits) - 1;
 
 // The sectors of every aligned block of `bytes` that holds one of `sectors`.
 unsigned widen(unsigned sectors, Bytes bytes) {
@@ -17,14 +14,12 @@ unsigned widen(unsigned sectors, Bytes bytes) {
   return bytes > kSectorBytes ? sectors | (sectors & 0b0101U) << 1 | (sectors & 0b1010U) >> 1 : sectors;
 }
 
-// Records keep only the low bits of a time, which is enough to tell the near future from the past.
-template <int kShift>
-std::uint32_t pack_time(Cycles time) {
-  return static_cast<std::uint32_t>(static_cast<std::int64_t>(time)) << kShift;
-}
-template <int kShift>
-int cycles_ahead(std::uint32_t packed, Cycles now) {
-  return static_cast<std::int32_t>(packed - pack_time<kShift>(now)) >> kShift;
+// The links keep their own clock when the SMs slow down.
+MemoryConfig at_clock(MemoryConfig config, double core_mhz) {
+  LinkConfig& link = config.link;
+  for (double* rate : {&link.read_bytes_per_cycle, &link.write_bytes_per_cycle, &link.reduce_bytes_per_cycle})
+    *rate *= link.clock_mhz / core_mhz;
+  return config;
 }
 
 // How long the line's last fetch still has to go.
@@ -39,13 +34,13 @@ int fetch_left(const L2Tags::Line& record, Cycles now) {
 MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const MemoryConfig& config, double core_mhz, int gpcs,
                            std::int64_t lines_in_use)
     : sc_module(name),
-      config_(config),
+      config_(at_clock(config, core_mhz)),
       slices_per_partition_(static_cast<std::uint32_t>(config.l2.slices / config.l2.partitions)),
       partition_mask_(static_cast<std::uint32_t>(config.l2.partitions - 1)),
       interleave_shift_(std::countr_zero(static_cast<std::uint64_t>(config.l2.interleave_bytes / kLineBytes))),
       tags_(config.l2, lines_in_use),
       dram_(config.dram, core_mhz, config.l2.partitions > 1 ? config.l2.far_latency : 0),
-      gpcs_(gpcs),
+      gpcs_(gpcs, Gpc{ReadLink(config_.link)}),
       slices_(config.l2.slices),
       dirty_(config.l2.partitions, DirtyLines(static_cast<std::size_t>(config.l2.dirty_share * tags_.capacity()))) {
   for (int gpc = 0; gpc < gpcs; ++gpc) {
@@ -56,13 +51,13 @@ MemorySystem::MemorySystem(const sc_core::sc_module_name& name, const MemoryConf
   socket_.register_b_transport(this, &MemorySystem::transport);
 }
 
-void MemorySystem::connect(std::initializer_list<tlm::tlm_initiator_socket<>*> ports, int gpc) {
-  Client& client = clients_.emplace_back(Client{&gpcs_[gpc], static_cast<std::uint32_t>(gpcs_[gpc].sms), {}});
+void MemorySystem::connect(std::initializer_list<tlm::tlm_initiator_socket<>*> ports, int gpc, int sm) {
+  Client& client = clients_.emplace_back(Client{&gpcs_[gpc], static_cast<std::uint32_t>(sm), {}});
   for (auto* port : ports) {
     port->bind(socket_);
     client_of_port_.push_back(&client);
   }
-  if (++gpcs_[gpc].sms == 2) gpcs_[gpc].merges.resize(1 << kMergeBits);
+  gpcs_[gpc].reads.add_sm();
 }
 
 [[gnu::always_inline]] inline MemorySystem::Home MemorySystem::home_of(std::int64_t line) const {
@@ -138,69 +133,68 @@ template <bool kFresh>
   }
 }
 
+// Once more requests wait for DRAM than L2 can hold, the crossbar serves the GPCs in turn, however many SMs each has.
+// Returns until when that holds up the sender of `requests`, for which DRAM has read `bytes` by `fetched`.
+Cycles MemorySystem::wait_for_turn(Gpc& gpc, int requests, int sectors, Bytes bytes, Cycles fetched, Cycles now) {
+  constexpr Cycles kRivalFor = 1000;
+  const double requests_per_line =
+      static_cast<double>(requests * kLineBytes) / static_cast<double>(sectors * kSectorBytes);
+  if ((fetched - now) * requests_per_line <= config_.l2.read_backlog) return now;
+  gpc.last_turn = now;
+  const auto rivals = std::ranges::count_if(gpcs_, [&](const Gpc& other) { return other.last_turn > now - kRivalFor; });
+  return gpc.turns.book(now, dram_.time_for_reads(bytes) * static_cast<double>(rivals)) - config_.link.read_backlog;
+}
+
 // All of a batch is booked at its start. Booking each request at its own later time would leave gaps that no other SM
 // could use.
 void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   Gpc& gpc = *client.gpc;
-  const LinkConfig& link = config_.link;
   const L2Config& l2 = config_.l2;
-  const bool merges = !gpc.merges.empty() && batch.returns_data && batch.targets == 0;
-  const auto window = static_cast<int>(link.merge_window);
+  const bool merges = gpc.reads.may_merge(batch);
+  const Bytes read_before = dram_.read_bytes();
   Waits waits;
-  std::array<Merge*, RequestBatch::kCapacity> opened;
-  int opened_count = 0;
-  int sectors = 0;
-
-  int merged = 0;
-  int merged_wait = 0;
+  ReadLink::Passage passage;
+  passage.sm = client.sm;
   for (int index = 0; index < batch.count; ++index) {
     const LineRequest request = batch.requests[index];
     L2Tags::Line* record = L2Tags::match(buckets_[index], request.line);
-    if (merges) {
-      const std::uint32_t key = static_cast<std::uint32_t>(request.line) << 4 | request.sectors;
-      Merge& merge = gpc.merges[key * 0x9E3779B1U >> (32 - kMergeBits)];
-      const auto ahead = [&] { return cycles_ahead<kReaderBits>(merge.returns_and_reader, now); };
-      if (record != nullptr && merge.line_and_sectors == key && ahead() > -window &&
-          (merge.returns_and_reader & kReaderMask) != client.id) {
-        ++merged;
-        merged_wait = std::max(merged_wait, ahead());
-        continue;
-      }
-      merge = {key, client.id};
-      opened[opened_count++] = &merge;
-    }
-    sectors += count_sectors(request.sectors);
+    passage.sectors += count_sectors(request.sectors);
+    if (merges && gpc.reads.try_join(request, record != nullptr, now, passage)) continue;
+    passage.crossing_sectors += count_sectors(request.sectors);
     if (record != nullptr) {
       look_up<false>(request, *record, batch, client, now, waits);
     } else {
       look_up<true>(request, tags_.claim(buckets_[index], request.line), batch, client, now, waits);
     }
   }
-  counters_.read_hits += batch.count;  // counters() takes the misses off
+  reads_ += batch.count;
   const Cycles fetched = settle_misses(client, now, waits);
-  if (waits.misses > 0) write_back(now);
+  Cycles turn = now;
+  if (waits.misses > 0) {
+    write_back(now);
+    turn = wait_for_turn(gpc, batch.count, passage.crossing_sectors, dram_.read_bytes() - read_before, waits.dram, now);
+  }
 
-  const double copies = 1 + std::max(batch.targets - 1, 0) * link.multicast_share;
-  const double link_bytes = batch.returns_data ? sectors * copies * kSectorBytes + merged * link.merged_bytes : 0;
+  const Cycles crossing = gpc.reads.crossing_time(batch, passage);
+  crossbar_busy_ += crossing / static_cast<double>(gpcs_.size());
+  const double contention = 1 + config_.link.contention * crossbar_load_.sample(now, crossbar_busy_);
+  const auto [carried, jostling] = gpc.reads.carry(batch, passage, crossing * contention, now);
+
   const Cycles spread = (batch.count - 1) * batch.interval;
   const Cycles last_departs = now + spread;
-  const Cycles link_wait = std::max(gpc.reads.book(now, link_bytes / link.read_bytes_per_cycle) - last_departs, 0.0);
+  const Cycles link_wait = std::max(carried - last_departs, 0.0);
   const Cycles cache_wait = std::max(waits.slices - last_departs, 0.0) + (waits.far_hit ? l2.far_latency : 0);
-
   const Cycles miss_time = std::max(cache_wait, fetched - now);
-  // Requests that arrive unevenly queue well before a link is full.
-  const Cycles jostling = link.loaded_latency * gpc.read_load.sample(now, gpc.reads.busy());
   const Cycles latency = l2.hit_latency + gpc.distance + l2.distance_spread * batch.sent / (batch.sent + 1);
-  const Cycles returns =
-      last_departs + latency + jostling + link_wait + miss_time - link.wait_overlap * std::min(link_wait, miss_time);
-  for (int index = 0; index < opened_count; ++index)
-    opened[index]->returns_and_reader = pack_time<kReaderBits>(returns - spread) | client.id;
+  const Cycles returns = last_departs + latency + jostling + link_wait + miss_time -
+                         config_.link.wait_overlap * std::min(link_wait, miss_time);
+  ReadLink::close(passage, returns - spread);
 
-  batch.finished = std::max(returns, last_departs + merged_wait);
+  batch.finished = std::max(returns, last_departs + passage.joined_wait);
   batch.cache_time = latency + cache_wait;
   batch.dram_time = miss_time - cache_wait;
   batch.link_wait = batch.finished - last_departs - latency - miss_time;
-  batch.more_at = gpc.reads.free_at() - link.read_backlog;
+  batch.more_at = std::max(turn, gpc.reads.stalls_until(batch, passage, now));
 }
 
 [[gnu::always_inline]] inline void MemorySystem::mark_written(std::int64_t line, L2Tags::Line& record, const Home& home,
@@ -216,7 +210,7 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
 Cycles MemorySystem::write_back(Cycles now) {
   Cycles taken = now;
   for (int partition = 0; partition < std::ssize(dirty_); ++partition) {
-    while (dirty_[partition].due(tags_.taken(partition), tags_.capacity())) {
+    while (dirty_[partition].due(tags_.taken(partition))) {
       const auto entry = dirty_[partition].pop();
       taken = std::max(taken, dram_.write(entry.line, count_sectors(entry.taken_and_sectors & kWholeLine), now));
     }
@@ -237,12 +231,11 @@ void MemorySystem::write(Client& client, RequestBatch& batch, Cycles now) {
   const Bytes read_before = dram_.read_bytes();
   const Bytes written_before = dram_.written_bytes();
   Waits waits;
-  int flits = 0;
   Cycles slices_time = 0;
   for (int index = 0; index < batch.count; ++index) {
     const LineRequest request = batch.requests[index];
     const Home home = home_of(request.line);
-    flits += count_flits(request, batch.kind);
+
     L2Tags::Line& record = tags_.find(buckets_[index], request.line);
     const int sectors = count_sectors(request.sectors);
     const Cycles slice_time =
@@ -256,12 +249,14 @@ void MemorySystem::write(Client& client, RequestBatch& batch, Cycles now) {
   const Cycles absorbed = std::max({waits.slices, waits.dram, write_back(now)});
 
   // Once L2 or DRAM holds writes up, the crossbar serves the GPCs in turn, however many SMs each has.
-  const Cycles own_time = flits * kSectorBytes / (reduces ? link.reduce_bytes_per_cycle : link.write_bytes_per_cycle);
+  const Cycles own_time =
+      batch.flits * kSectorBytes / (reduces ? link.reduce_bytes_per_cycle : link.write_bytes_per_cycle);
   const bool congested = absorbed - now > l2.write_backlog / 2;
-  const Cycles inner_time =
-      std::max(slices_time / static_cast<double>(l2.slices),
-               dram_.time_for_writes(dram_.read_bytes() - read_before, dram_.written_bytes() - written_before));
-  const Cycles turn = congested ? inner_time * writing_gpcs(now) : 0;
+  const auto inner_time = [&] {
+    return std::max(slices_time / static_cast<double>(l2.slices),
+                    dram_.time_for_writes(dram_.read_bytes() - read_before, dram_.written_bytes() - written_before));
+  };
+  const Cycles turn = congested ? inner_time() * writing_gpcs(now) : 0;
   const Cycles sent =
       client.gpc->writes.book(std::max(now, client.gpc->writes.free_at()) + std::max(turn - own_time, 0.0), own_time) -
       link.write_backlog;
@@ -279,14 +274,13 @@ void MemorySystem::warm(GlobalAddress address, Bytes size, int gpc, AccessKind k
     L2Tags::Line& record = tags_.find(line);
     tags_.add(record, home.partition, tags_.sectors(record, home.partition, home.lifetime), kWholeLine,
               EvictionHint::kNormal);
-    if (kind == AccessKind::kRead)
-      tags_.add(record, partition, tags_.sectors(record, partition, home.lifetime), kWholeLine, EvictionHint::kNormal);
+    if (kind == AccessKind::kRead) tags_.add_copy(record, partition, home.lifetime, kWholeLine, EvictionHint::kNormal);
   }
 }
 
 MemoryCounters MemorySystem::counters() const {
   MemoryCounters counters = counters_;
-  counters.read_hits -= counters.read_misses;
+  counters.read_hits = reads_ - counters.read_misses;
   counters.dram_read_bytes = dram_.read_bytes();
   counters.dram_write_bytes = dram_.written_bytes();
   return counters;
@@ -294,12 +288,15 @@ MemoryCounters MemorySystem::counters() const {
 
 void MemorySystem::add_utilisation(Cycles elapsed, std::vector<ResourceUse>& uses) const {
   double reads = 0;
+  double deliveries = 0;
   double writes = 0;
   for (const Gpc& gpc : gpcs_) {
     reads = std::max(reads, gpc.reads.utilisation(elapsed));
+    deliveries = std::max(deliveries, gpc.reads.delivery_utilisation(elapsed));
     writes = std::max(writes, gpc.writes.utilisation(elapsed));
   }
   uses.push_back({"GPC read link", reads});
+  uses.push_back({"delivery within a GPC", deliveries});
   uses.push_back({"GPC write link", writes});
   uses.push_back({"L2 slices", highest_utilisation(slices_, elapsed)});
   uses.push_back({"DRAM", dram_.utilisation(elapsed)});

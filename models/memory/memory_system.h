@@ -1,4 +1,4 @@
-// The time that global memory takes: each GPC's link and its merging of reads, the L2 partitions and slices, and DRAM.
+// The time that global memory takes: each GPC's links, the L2 partitions and slices, and DRAM.
 // Every resource is booked when a request leaves its SM. Not modelled: address translation, and the L1 cache.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include "models/memory/dirty_lines.h"
 #include "models/memory/dram.h"
 #include "models/memory/l2_tags.h"
+#include "models/memory/read_link.h"
 
 namespace tmasim {
 
@@ -18,7 +19,7 @@ class MemorySystem : public sc_core::sc_module {
                std::int64_t lines_in_use);
 
   // Binds one SM's ports.
-  void connect(std::initializer_list<tlm::tlm_initiator_socket<>*> ports, int gpc);
+  void connect(std::initializer_list<tlm::tlm_initiator_socket<>*> ports, int gpc, int sm);
   // Puts a range into L2 without taking time, as if SMs of that GPC had read or written it.
   void warm(GlobalAddress address, Bytes size, int gpc, AccessKind kind);
 
@@ -26,23 +27,17 @@ class MemorySystem : public sc_core::sc_module {
   void add_utilisation(Cycles elapsed, std::vector<ResourceUse>& uses) const;
 
  private:
-  // A read that later reads from the same GPC may join.
-  struct Merge {
-    std::uint32_t line_and_sectors;
-    std::uint32_t returns_and_reader;  // the time, modulo 2^24, above the low bits of the SM's number
-  };
   struct Gpc {
-    Resource reads;
-    Resource writes;
-    LoadMeter read_load;
+    ReadLink reads;
+    Resource writes{};
+    Resource turns{};  // see wait_for_turn()
+    Cycles last_turn = -std::numeric_limits<Cycles>::infinity();
     Cycles distance = 0;  // from L2, against the average
     int partition = 0;
-    int sms = 0;
-    std::vector<Merge> merges;
   };
   struct Client {
     Gpc* gpc;
-    std::uint32_t id;
+    std::uint32_t sm;
     Dram::Reader reader;
   };
   // Where a line lives.
@@ -78,6 +73,7 @@ class MemorySystem : public sc_core::sc_module {
   Cycles settle_misses(Client& client, Cycles now, const Waits& waits);
   void mark_written(std::int64_t line, L2Tags::Line& record, const Home& home, unsigned sectors, EvictionHint hint);
   Cycles write_back(Cycles now);
+  Cycles wait_for_turn(Gpc& gpc, int requests, int sectors, Bytes bytes, Cycles fetched, Cycles now);
   [[nodiscard]] int writing_gpcs(Cycles now) const;
 
   tlm_utils::multi_passthrough_target_socket<MemorySystem> socket_{"socket"};
@@ -95,6 +91,9 @@ class MemorySystem : public sc_core::sc_module {
   std::vector<DirtyLines> dirty_;                                 // by partition
   std::array<L2Tags::Line*, RequestBatch::kCapacity> buckets_{};  // of the batch in hand
   MemoryCounters counters_;
+  std::int64_t reads_ = 0;
+  LoadMeter crossbar_load_;
+  Cycles crossbar_busy_ = 0;  // the mean of the read links
 };
 
 }  // namespace tmasim

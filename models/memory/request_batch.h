@@ -21,19 +21,13 @@ constexpr std::uint8_t sectors_of(GlobalAddress address, Bytes size) {
 }
 constexpr int count_sectors(unsigned sectors) { return static_cast<int>(0x4332322132212110ULL >> (sectors * 4) & 7); }
 
+// It has no initialisers, so that a batch costs nothing to make.
 struct LineRequest {
-  std::int64_t line = 0;
-
-  std::uint8_t sectors = 0;
-  bool continues = false;  // the row and line of the request before
-  bool partial = false;    // it covers only part of a sector
+  std::int64_t line;
+  std::uint8_t sectors;
+  bool continues;  // the row and line of the request before
+  bool partial;    // it covers only part of a sector
 };
-
-// What a write takes on a link, in 32-byte flits. One more carries a store's byte mask or a reduction's operation, and
-// half a sector shares it with the latter.
-constexpr int count_flits(const LineRequest& request, AccessKind kind) {
-  return count_sectors(request.sectors) + (request.partial != (kind == AccessKind::kReduce) ? 1 : 0);
-}
 
 struct RequestBatch {
   static constexpr int kCapacity = 64;
@@ -45,6 +39,7 @@ struct RequestBatch {
   Bytes promotion = 0;       // a miss fetches the whole aligned block of this size
   EvictionHint eviction = EvictionHint::kNormal;
   int count = 0;
+  int flits = 0;    // of a write: see count_flits()
   double sent = 0;  // requests of the same copy or instruction so far, these included
   std::array<LineRequest, kCapacity> requests;
 
@@ -54,6 +49,14 @@ struct RequestBatch {
   Cycles link_wait = 0;  // these three split the latency of the last request to finish
   Cycles cache_time = 0;
   Cycles dram_time = 0;
+
+  // What the writes take on a link, in 32-byte flits. One more carries a store's byte mask or a reduction's operation,
+  // and half a sector shares it with the latter.
+  void count_flits() {
+    flits = 0;
+    for (const LineRequest& request : std::span(requests).first(count))
+      flits += count_sectors(request.sectors) + (request.partial != (kind == AccessKind::kReduce) ? 1 : 0);
+  }
 };
 
 }  // namespace tmasim

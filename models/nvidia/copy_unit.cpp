@@ -206,26 +206,29 @@ void CopyUnit::step() {
     submit(**held, now);
     held_.erase(held);
   }
-  complete(static_cast<Copy&>(*job));
+  complete(static_cast<Copy&>(*job), now);
 }
 
-void CopyUnit::complete(Copy& copy) {
+void CopyUnit::complete(Copy& copy, Cycles now) {
   RunContext& context = sm_.context;
   ResidentCta& issuer = *copy.warp->cta;
   const Bytes bytes = copy.layout.bytes();
   for (const event::Landing& landing : copy.landings) {
     ResidentCta& signalled = issuer.cluster->ctas[landing.barrier.rank];
     const bool remote = copy.targets > 0 || landing.rank != issuer.rank || &signalled != &issuer;
-    signalled.sm->post(
-        {copy.origin, &signalled, landing.barrier.offset, bytes},
-        copy.finished + context.config.tma.credit_latency + (remote ? context.config.grid.peer_latency : 0));
+    Cycles landed = copy.finished;
+    if (copy.direction == Direction::kLoad && landing.rank != issuer.rank) {
+      const Cycles filled = issuer.cluster->ctas[landing.rank].sm->copies.loads.receive(bytes, now);
+      landed = std::max(landed, filled + copy.breakdown[LatencyPart::kDram]);
+    }
+    signalled.sm->post({copy.origin, &signalled, landing.barrier.offset, bytes},
+                       landed + context.config.tma.credit_latency + (remote ? context.config.grid.peer_latency : 0));
   }
   if (copy.direction == Direction::kStore) {
     copy.warp->queue(GroupKind::kBulk).finish_work(copy.finished);
     sm_.retry_group_wait(*copy.warp);
   }
 
-  last_finish_ = std::max(last_finish_, copy.finished);
   LatencyBreakdown& parts = copy.breakdown;
   parts[LatencyPart::kIssue] = copy.issue_cost;
   parts[LatencyPart::kQueue] =

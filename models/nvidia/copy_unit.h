@@ -27,8 +27,6 @@ class CopyUnit {
 
   [[nodiscard]] Cycles next_step() const { return std::min(loads.next_step(), stores.next_step()); }
   void step();
-  // When the copies whose requests have all left will have ended.
-  [[nodiscard]] Cycles last_finish() const { return last_finish_; }
 
  private:
   static constexpr std::size_t kLargestCluster = 16;
@@ -61,14 +59,13 @@ class CopyUnit {
     return copy.direction == Direction::kLoad || copy.direction == Direction::kPrefetch ? loads : stores;
   }
   void submit(Copy& copy, Cycles now);
-  void complete(Copy& copy);
+  void complete(Copy& copy, Cycles now);
 
   Sm& sm_;
   std::deque<Copy> storage_;
   std::vector<Copy*> unused_;
   std::vector<Copy*> held_;  // their warps are parked until the engine's queue has room
   std::vector<GlobalBox> boxes_;
-  Cycles last_finish_ = 0;
 };
 
 }  // namespace tmasim::nvidia

@@ -32,8 +32,9 @@ class DescriptorCache {
     return entries_.emplace_back(Entry{address, ++uses_, arrives, map});
   }
 
-  void drop(GlobalAddress address) {
-    std::erase_if(entries_, [&](const Entry& entry) { return entry.address == address; });
+  // Returns whether it held the map.
+  bool drop(GlobalAddress address) {
+    return std::erase_if(entries_, [&](const Entry& entry) { return entry.address == address; }) > 0;
   }
 
  private:

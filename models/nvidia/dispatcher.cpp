@@ -41,7 +41,7 @@ void Dispatcher::build_sm(int index, double clock_mhz) {
       std::make_unique<Sm>(("sm" + std::to_string(index)).c_str(), context_, Clock::from_megahertz(clock_mhz), index);
   Sm& sm = *sms_[index];
   memory_.connect({&sm.copies.loads.port.socket, &sm.copies.stores.port.socket, &sm.lanes.port.socket},
-                  placement_.gpc_of(index));
+                  placement_.gpc_of(index), index);
 }
 
 void Dispatcher::start_clusters(Cycles now) {

@@ -50,7 +50,10 @@ void declare_tma(const ParameterSection& keys, TmaConfig& tma) {
   keys.cycles("request_cycles", &tma.request_cycles, "the engine's time for one read request");
   keys.cycles("fill_sector_cycles", &tma.fill_sector_cycles, "the time to write one 32-byte sector into shared memory");
   keys.cycles("outside_latency", &tma.outside_latency, "until a row outside the tensor is filled");
+  keys.cycles("multicast_latency", &tma.multicast_latency,
+              "from L2 until a multicast starts to fill another SM's shared memory");
   keys.cycles("store_sector_cycles", &tma.store_sector_cycles, "the time to send one 32-byte flit out of the SM");
+  keys.cycles("overtake_cycles", &tma.overtake_cycles, "what each read request holds the SM's stores up by");
   keys.cycles("store_bank_cycles", &tma.store_bank_cycles,
               "the shared-memory banks' time for each sector that a store reads");
   keys.cycles("store_latency", &tma.store_latency, "from a store's last request until its group is complete");
@@ -76,7 +79,9 @@ void declare_issue(const ParameterSection& keys, IssueCosts& costs) {
               "the same when it covers global memory, as the plain form does");
   keys.cycles("memory_fence", &costs.memory_fence, "a memory fence");
   keys.cycles("map_edit", &costs.map_edit, "tensormap.replace, or a tensor-map prefetch");
-  keys.cycles("map_fence", &costs.map_fence, "a tensor-map release or acquire");
+  keys.cycles("map_fence", &costs.map_fence, "a tensor-map release");
+  keys.cycles("map_acquire", &costs.map_acquire, "a tensor-map acquire");
+  keys.cycles("map_refetch", &costs.map_refetch, "what an acquired map adds to its next fetch");
   keys.cycles("shared_access", &costs.shared_access, "a shared load or store, matrix ones included");
   keys.cycles("global_access", &costs.global_access, "a global load or store, or a cp.async");
   keys.cycles("matrix", &costs.matrix, "a wgmma");

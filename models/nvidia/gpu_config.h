@@ -42,7 +42,9 @@ struct TmaConfig {
   Cycles request_cycles = 0;
   Cycles fill_sector_cycles = 0;
   Cycles outside_latency = 0;
+  Cycles multicast_latency = 0;
   Cycles store_sector_cycles = 0;
+  Cycles overtake_cycles = 0;
   Cycles store_latency = 0;
   Cycles store_bank_cycles = 0;
 };
@@ -68,6 +70,8 @@ struct IssueCosts {
   Cycles memory_fence = 0;
   Cycles map_edit = 0;
   Cycles map_fence = 0;
+  Cycles map_acquire = 0;
+  Cycles map_refetch = 0;
   Cycles shared_access = 0;
   Cycles global_access = 0;
   Cycles matrix = 0;

@@ -65,38 +65,35 @@ void LoadStoreUnit::access_buffer(ResidentWarp& warp, const op::LaneAccess& acce
 
 // Lanes in one line share a request.
 Cycles LoadStoreUnit::send_requests(const op::LaneAccess& access, Cycles now) {
-  batch_.kind = access.kind;
-  batch_.count = 0;
-  batch_.interval = 1;
+  RequestBatch batch;
+  batch.kind = access.kind;
+  batch.interval = 1;
   int sectors = 0;
   for_each_bit(access.mask, [&](int lane) {
     const GlobalAddress address = (*access.addresses)[lane];
-    int index = batch_.count - 1;
-    while (index >= 0 && batch_.requests[index].line != address >> kLineShift) --index;
+    int index = batch.count - 1;
+    while (index >= 0 && batch.requests[index].line != address >> kLineShift) --index;
     if (index < 0) {
-      index = batch_.count++;
-      batch_.requests[index] = {.line = address >> kLineShift};
+      index = batch.count++;
+      batch.requests[index] = {address >> kLineShift, 0, false, false};
     }
-    std::uint8_t& mask = batch_.requests[index].sectors;
+    std::uint8_t& mask = batch.requests[index].sectors;
     sectors += count_sectors(sectors_of(address, access.bytes) & ~mask);
     mask |= sectors_of(address, access.bytes);
   });
   // Lanes seldom repeat an address in a store, so too few bytes for the sectors mean that some are partly written.
   const bool partial = std::popcount(access.mask) * access.bytes < sectors * kSectorBytes;
-  int flits = 0;
-  for (LineRequest& request : std::span(batch_.requests).first(batch_.count)) {
-    request.partial = partial;
-    flits += count_flits(request, access.kind);
-  }
+  for (LineRequest& request : std::span(batch.requests).first(batch.count)) request.partial = partial;
+  batch.count_flits();
   const GpuConfig& config = sm_.context.config;
   const Cycles occupancy = access.kind == AccessKind::kRead
-                               ? std::max<Cycles>(batch_.count, sectors * config.sm.load_sector_cycles)
-                               : flits * config.tma.store_sector_cycles;
+                               ? std::max<Cycles>(batch.count, sectors * config.sm.load_sector_cycles)
+                               : batch.flits * config.tma.store_sector_cycles;
   const Cycles sent = requests_.book(now, occupancy);
-  batch_.sent = batch_.count;
-  port.send(batch_, now);
-  if (access.kind == AccessKind::kWrite) return std::max(sent, batch_.finished);
-  return std::max(sent + config.memory.l2.hit_latency, batch_.finished) + config.sm.global_latency;
+  batch.sent = batch.count;
+  port.send(batch, now);
+  if (access.kind == AccessKind::kWrite) return std::max(sent, batch.finished);
+  return std::max(sent + config.memory.l2.hit_latency, batch.finished) + config.sm.global_latency;
 }
 
 Cycles LoadStoreUnit::access_global(ResidentWarp& warp, const op::LaneAccess& access, bool lane_copy) {
@@ -211,9 +208,17 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::ProxyFence& fence) {
   const Cycles cost = fence.global ? sm_.context.issue.global_proxy_fence : sm_.context.issue.proxy_fence;
   sm_.context.observers(&Observer::proxy_fenced, warp.origin, fence);
   if (!fence.global) return sm_.finish(warp, warp.shared_accesses.latest(), cost, StallReason::kBanks);
-  // It makes a round trip to L2, behind the SM's own requests.
-  sm_.finish(warp, std::max(warp.global_accesses.latest(), sm_.copies.last_finish()) + cost, cost,
-             StallReason::kMemoryQueue);
+  // It makes a round trip to L2 through the GPC's queue. An SM makes one at a time, for the warps that are ready by
+  // then.
+  constexpr Cycles kTogether = 16;
+  const Cycles ready = std::max({warp.start, warp.global_accesses.latest(), warp.shared_accesses.latest()});
+  if (ready > fence_leaves_ + kTogether) {
+    RequestBatch nothing;
+    port.send(nothing, warp.start);
+    fence_leaves_ = std::max(ready, fence_returns_);
+    fence_returns_ = fence_leaves_ + cost + nothing.link_wait;
+  }
+  sm_.finish(warp, fence_returns_, cost, StallReason::kMemoryQueue);
 }
 
 void LoadStoreUnit::execute(ResidentWarp& warp, const op::MemoryFence& /*fence*/) {

@@ -33,7 +33,9 @@ class LoadStoreUnit {
 
   Sm& sm_;
   Resource requests_;
-  RequestBatch batch_;
+  Cycles fence_leaves_ = -std::numeric_limits<Cycles>::infinity();  // the latest that covers global memory
+  Cycles fence_returns_ = 0;
+
   ByteBlock scratch_{LaneData::kMostBytes};
   std::vector<GlobalBox> boxes_;
 };

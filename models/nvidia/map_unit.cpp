@@ -45,7 +45,9 @@ const DescriptorCache::Entry& MapUnit::fetch(GlobalAddress address, Cycles now) 
       finding.labels.push_back({edit->second, "last wrote the map"});
     throw Fault(std::move(finding));
   }
-  return cache_.insert(address, map, now + context.config.tma.descriptor_miss);
+  const bool acquired = std::erase(acquired_, address) > 0;
+  return cache_.insert(address, map,
+                       now + context.config.tma.descriptor_miss + (acquired ? context.issue.map_refetch : 0));
 }
 
 void MapUnit::execute(ResidentWarp& warp, const op::MapPrefetch& prefetch) {
@@ -92,6 +94,9 @@ void MapUnit::execute(ResidentWarp& warp, const op::MapReplace& replace) {
   encode_map(map, image_, 0);
   if (replace.space == Space::kGlobal) {
     write_global_image(warp, replace.address);
+    const SmConfig& config = context.config.sm;
+    warp.global_accesses.add(warp.start + context.config.memory.l2.hit_latency + config.global_latency,
+                             config.global_accesses_in_flight);
   } else {
     warp.cta->shared.bytes().copy_from(replace.address, image_, 0, kTensorMapBytes);
     access_shared_image(warp, replace.address, AccessKind::kWrite);
@@ -109,14 +114,15 @@ void MapUnit::execute(ResidentWarp& warp, const op::MapPublish& publish) {
 
 void MapUnit::execute(ResidentWarp& warp, const op::MapRelease& /*release*/) {
   sm_.context.observers(&Observer::map_released, warp.origin);
-  sm_.finish_after(warp, sm_.context.issue.map_fence);
+  sm_.finish(warp, warp.global_accesses.latest() + sm_.context.issue.map_fence, sm_.context.issue.map_fence,
+             StallReason::kMemoryQueue);
 }
 
 void MapUnit::execute(ResidentWarp& warp, const op::MapAcquire& acquire) {
   buffer_of(Space::kGlobal, acquire.map);
-  cache_.drop(acquire.map);
+  if (cache_.drop(acquire.map)) acquired_.push_back(acquire.map);
   sm_.context.observers(&Observer::map_acquired, warp.origin, acquire.map);
-  const Cycles cost = sm_.context.issue.map_fence;
+  const Cycles cost = sm_.context.issue.map_acquire;
   sm_.finish(warp, invalidations_.book(warp.start, cost), cost, StallReason::kCopyQueue);
 }
 

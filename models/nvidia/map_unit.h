@@ -28,7 +28,8 @@ class MapUnit {
 
   Sm& sm_;
   DescriptorCache cache_;
-  Resource invalidations_;  // the cache serves one acquire at a time
+  std::vector<GlobalAddress> acquired_;  // dropped from the cache, and not fetched since
+  Resource invalidations_;               // the cache serves one acquire at a time
   ByteBlock image_{kTensorMapBytes};
 };
 

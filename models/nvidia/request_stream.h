@@ -38,7 +38,7 @@ class RequestStream {
         const std::uint8_t sectors = sectors_of(global_row_, row_end_);
         const std::int64_t first = global_row_ >> kLineShift;
         const std::int64_t step = run_->stride >> kLineShift;
-        for (int row = 0; row < rows; ++row) batch.requests[count++] = {first + row * step, sectors};
+        for (int row = 0; row < rows; ++row) batch.requests[count++] = {first + row * step, sectors, false, false};
         taken.pieces += rows;
         taken.sectors += rows * count_sectors(sectors);
         skip_rows(rows);
@@ -61,7 +61,7 @@ class RequestStream {
     Bytes size = 0;
     if (column_ < run_->lead || column_ >= inside_end_) {
       size = std::min((column_ < run_->lead ? run_->lead : row_end_) - column_, shared_room);
-      piece = {{.sectors = sectors_of(0, size)}, true};
+      piece = {{0, sectors_of(0, size), false, false}, true};
     } else {
       const GlobalAddress address = global_row_ + column_;
       size = std::min({inside_end_ - column_, shared_room, kLineBytes - (address & kInLine)});

@@ -10,6 +10,7 @@ namespace {
 // Whether other SMs can see the operation, so that it must wait for the kernel's time.
 bool is_outward(const Action& action) {
   if (const auto* access = std::get_if<op::LaneAccess>(&action)) return access->space == Space::kGlobal;
+  if (const auto* fence = std::get_if<op::ProxyFence>(&action)) return fence->global;
   return std::holds_alternative<op::Exit>(action) || std::holds_alternative<op::LaneCopy>(action) ||
          std::holds_alternative<op::FlagWait>(action);
 }
@@ -190,12 +191,7 @@ void Sm::execute(ResidentWarp& warp, const op::Exit& /*exit*/) {
 }
 
 void Sm::execute(ResidentWarp& warp, const op::Delay& delay) {
-  constexpr std::int64_t kLongest = std::int64_t{1} << 40;
-  if (delay.cycles < 0 || delay.cycles > kLongest) {
-    throw Fault(rules::kIllegalOperand,
-                fmt::format("the delay is {} cycles, but must be from 0 to {}", delay.cycles, kLongest));
-  }
-  finish_after(warp, static_cast<Cycles>(delay.cycles) + (delay.cycles > 0 ? context.config.scalar.delay : 0));
+  finish_after(warp, checked_cycles(delay) + (delay.cycles > 0 ? context.config.scalar.delay : 0));
 }
 
 void Sm::execute(ResidentWarp& warp, const op::Region& region) {

@@ -19,13 +19,6 @@ void TmaEngine::begin(TmaJob& job) {
   job.requests = 0;
   job.breakdown = {};
   stream_.start(job.layout, job.direction == Direction::kLoad);
-  const AccessKind write = job.reduces ? AccessKind::kReduce : AccessKind::kWrite;
-  batch_.kind = job.direction == Direction::kStore ? write : AccessKind::kRead;
-  batch_.returns_data = job.direction == Direction::kLoad;
-  batch_.targets = job.targets;
-  batch_.interval = config_.request_cycles;
-  batch_.promotion = job.promotion;
-  batch_.eviction = job.eviction;
 }
 
 TmaJob* TmaEngine::step() {
@@ -45,37 +38,43 @@ TmaJob* TmaEngine::step() {
   return &job;
 }
 
-void TmaEngine::send(TmaJob& job, Cycles now) {
-  batch_.finished = batch_.more_at = now;
-  if (batch_.count == 0) return;
-  job.requests += batch_.count;
-  batch_.sent = static_cast<double>(job.requests);
-  port.send(batch_, now);
-  if (batch_.finished > job.finished) {
-    job.finished = batch_.finished;
-    job.breakdown[LatencyPart::kLinks] = batch_.link_wait;
-    job.breakdown[LatencyPart::kL2] = batch_.cache_time;
-    job.breakdown[LatencyPart::kDram] = batch_.dram_time;
+void TmaEngine::send(TmaJob& job, RequestBatch& batch, Cycles now) {
+  batch.finished = batch.more_at = now;
+  if (batch.count == 0) return;
+  job.requests += batch.count;
+  batch.returns_data = job.direction == Direction::kLoad;
+  batch.targets = job.targets;
+  batch.interval = config_.request_cycles;
+  batch.promotion = job.promotion;
+  batch.eviction = job.eviction;
+  batch.sent = static_cast<double>(job.requests);
+  port.send(batch, now);
+  if (batch.finished > job.finished) {
+    job.finished = batch.finished;
+    job.breakdown[LatencyPart::kLinks] = batch.link_wait;
+    job.breakdown[LatencyPart::kL2] = batch.cache_time;
+    job.breakdown[LatencyPart::kDram] = batch.dram_time;
   }
 }
 
 // Each of these returns when the engine can take its next step.
 Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
   const auto most = static_cast<int>(std::min(config_.batch, config_.requests_in_flight));
-  const auto [pieces, sectors] = stream_.take(batch_, most);
-  const int count = batch_.count;
-  send(job, now);
+  RequestBatch batch;
+  const auto [pieces, sectors] = stream_.take(batch, most);
+  const int count = batch.count;
+  send(job, batch, now);
   const Cycles generated = exit_.book(now, pieces * config_.request_cycles);
-  if (overtaken_ != nullptr) overtaken_->exit_.book(now, count * config_.request_cycles);
+  if (overtaken_ != nullptr) overtaken_->exit_.book(now, count * config_.overtake_cycles);
   if (job.direction == Direction::kLoad) {
     const Cycles filled = std::max(fill_.book(now, sectors * config_.fill_sector_cycles), generated);
     job.finished = std::max(job.finished, filled + config_.outside_latency);
   }
 
-  Cycles next = std::max(generated, batch_.more_at);
+  Cycles next = std::max(generated, batch.more_at);
   if (job.direction == Direction::kPrefetch || count == 0) return next;
   if (in_flight_.full()) in_flight_.set_capacity(2 * in_flight_.size());
-  in_flight_.push_back({batch_.finished, count});
+  in_flight_.push_back({batch.finished, count});
   requests_in_flight_ += count;
   while (!in_flight_.empty() &&
          (in_flight_.front().returns <= next || requests_in_flight_ + most > config_.requests_in_flight)) {
@@ -87,11 +86,12 @@ Cycles TmaEngine::read_batch(TmaJob& job, Cycles now) {
 }
 
 Cycles TmaEngine::write_batch(TmaJob& job, Cycles now) {
-  stream_.take(batch_, static_cast<int>(config_.batch));
-  int flits = 0;
-  for (int index = 0; index < batch_.count; ++index) flits += count_flits(batch_.requests[index], batch_.kind);
-  send(job, now);
-  const Cycles sent = std::max(exit_.book(now, flits * config_.store_sector_cycles), batch_.more_at);
+  RequestBatch batch;
+  batch.kind = job.reduces ? AccessKind::kReduce : AccessKind::kWrite;
+  stream_.take(batch, static_cast<int>(config_.batch));
+  batch.count_flits();
+  send(job, batch, now);
+  const Cycles sent = std::max(exit_.book(now, batch.flits * config_.store_sector_cycles), batch.more_at);
   job.finished = sent + config_.store_latency;
   return sent;
 }

@@ -47,6 +47,12 @@ class TmaEngine : public sc_core::sc_module {
   // Sends one batch. Returns the job if that was its last; `finished` is then known, and usually still to come.
   TmaJob* step();
 
+  // Takes in another SM's multicast, whose last request leaves now. Returns when it is in shared memory.
+  Cycles receive(Bytes bytes, Cycles now) {
+    const auto sectors = static_cast<double>(ceil_div(bytes, kSectorBytes));
+    return fill_.book(now, sectors * config_.fill_sector_cycles) + config_.multicast_latency;
+  }
+
   [[nodiscard]] double request_utilisation(Cycles elapsed) const { return exit_.utilisation(elapsed); }
   [[nodiscard]] double fill_utilisation(Cycles elapsed) const { return fill_.utilisation(elapsed); }
 
@@ -60,13 +66,13 @@ class TmaEngine : public sc_core::sc_module {
   Cycles read_batch(TmaJob& job, Cycles now);
   Cycles write_batch(TmaJob& job, Cycles now);
   Cycles send_to_peer(TmaJob& job, Cycles now);
-  void send(TmaJob& job, Cycles now);
+  void send(TmaJob& job, RequestBatch& batch, Cycles now);
 
   const TmaConfig& config_;
   double peer_bytes_per_cycle_;
   boost::circular_buffer<TmaJob*> queue_;
   RequestStream stream_;
-  RequestBatch batch_;
+
   Resource exit_;
   TmaEngine* overtaken_ = nullptr;
   Resource fill_;

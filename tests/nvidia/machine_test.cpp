@@ -208,6 +208,57 @@ TEST(Memory, BatchingStaysWithinOnePercentOfOneRequestAnEvent) {
   EXPECT_LT(drift / static_cast<double>(traces.size()), 0.01);
 }
 
+// Each CTA streams tiles that `sharers` consecutive CTAs have in common.
+double cycles_when_shared_by(int sharers) {
+  std::string trace = stream(132, "warm", 8, 4);
+  trace.replace(trace.find("cta*tiles"), 3, fmt::format("cta/{}", sharers));
+  return static_cast<double>(run_trace(trace).cycles);
+}
+
+TEST(Memory, NeighboursThatReadTheSameTilesShareTheLink) {
+  const double alone = cycles_when_shared_by(1);
+  EXPECT_LT(cycles_when_shared_by(2), 0.7 * alone);
+  EXPECT_GT(cycles_when_shared_by(2), 0.5 * alone);
+  EXPECT_LT(cycles_when_shared_by(8), cycles_when_shared_by(2));
+}
+
+TEST(Memory, TheLinksKeepTheirRateWhenTheSmsSlowDown) {
+  const std::string trace = stream(132, "warm", 8, 4);
+  EXPECT_NEAR(run_trace(trace, "h100", {{"clock_mhz", "1500"}}).microseconds() / run_trace(trace).microseconds(), 1,
+              0.03);
+}
+
+TEST(Memory, AMulticastFillsEachTargetAtItsOwnRate) {
+  const Report report = run_trace(R"(grid ctas=8 cluster=8
+global A size=192KiB l2=warm
+shared S size=192KiB
+mbarrier full count=1
+warp main {
+  mbarrier.arrive full expect_tx=192KiB
+  bulk.load src=A + cta*24KiB dst=S + cta*24KiB size=24KiB mbar=full multicast=255
+  mbarrier.wait full parity=0
+})");
+  constexpr Bytes kFillBytesPerCycle = 107;
+  EXPECT_GT(report.cycles, 192 * kKiB / kFillBytesPerCycle);
+}
+
+TEST(Fences, AWarpThatComesLateWaitsForTheNextRoundTrip) {
+  const auto cycles = [](int late) {
+    return run_trace(fmt::format("warp w count=2 {{\ndelay cycles=1 + warp*{}\nfence.proxy.async\n}}", late)).cycles;
+  };
+  EXPECT_LT(cycles(8), 600);
+  EXPECT_GT(cycles(100), 1040);
+}
+
+TEST(Run, ItEndsBeforeItsTimeOverflows) {
+  for (const std::string machine : {"h100", "pvc"}) {
+    EXPECT_EQ(rules_of(run_trace("warp w { for i in 0..100000 { delay cycles=1<<39 } }", machine)),
+              std::vector<std::string>{"step-budget"});
+    EXPECT_EQ(rules_of(run_trace("warp w { delay cycles=1<<62 }", machine)),
+              std::vector<std::string>{"illegal-operand"});
+  }
+}
+
 TEST(Run, MovingBytesChangesNothingInTheReport) {
   RunRequest request{{source_path("traces/transpose.trace")}};
   const std::string skipped = render_json(run(request).report);
