@@ -1,6 +1,7 @@
 #include "sim/source_map.h"
 
 #include <algorithm>
+#include <span>
 
 namespace tmasim {
 
@@ -18,12 +19,18 @@ SourceFile::SourceFile(std::string name, std::string text) : name_(std::move(nam
 
 std::string_view SourceFile::line(int number) const {
   if (number < 1 || number > line_count()) return {};
-  const auto rest = std::string_view(text_).substr(line_starts_[number - 1]);
-  return rest.substr(0, rest.find_first_of("\r\n"));
+  const std::size_t begin = line_starts_[number - 1];
+  const std::size_t end = number < line_count() ? line_starts_[number] - 1 : text_.size();
+  const auto line = std::string_view(text_).substr(begin, end - begin);
+  return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
 }
 
-std::pair<int, int> SourceFile::line_and_column(std::size_t offset) const {
-  const auto line = std::ranges::upper_bound(line_starts_, offset) - line_starts_.begin();
+std::pair<int, int> SourceFile::line_and_column(std::size_t offset, int near_line) const {
+  constexpr int kNear = 8;
+  std::span starts(line_starts_);
+  if (near_line + kNear < line_count() && starts[near_line - 1] <= offset && offset < starts[near_line + kNear])
+    starts = starts.subspan(near_line, kNear);
+  const auto line = std::to_address(std::ranges::upper_bound(starts, offset)) - line_starts_.data();
   return {static_cast<int>(line), static_cast<int>(offset - line_starts_[line - 1]) + 1};
 }
 

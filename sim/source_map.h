@@ -20,13 +20,14 @@ class SourceFile {
   [[nodiscard]] int line_count() const { return static_cast<int>(line_starts_.size()); }
   // Without its line ending; empty if there is no such line.
   [[nodiscard]] std::string_view line(int number) const;
-  [[nodiscard]] std::pair<int, int> line_and_column(std::size_t offset) const;
+  // Quickest if the offset lies a few lines past `near_line`.
+  [[nodiscard]] std::pair<int, int> line_and_column(std::size_t offset, int near_line = 1) const;
   [[nodiscard]] Place place_of(std::size_t offset) const;
 
  private:
   std::string name_;
   std::string text_;
-  std::vector<std::size_t> line_starts_;
+  std::vector<std::uint32_t> line_starts_;
 };
 
 struct Site {

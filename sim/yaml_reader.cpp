@@ -1,67 +1,11 @@
 #include "sim/yaml_reader.h"
 
+#include <array>
 #include <fmt/core.h>
-#include <unordered_map>
-#include <yaml-cpp/yaml.h>
 
 #include "sim/number_text.h"
 
 namespace tmasim {
-namespace {
-
-// Aliases can make a short file describe an endless or enormous tree.
-constexpr int kDeepestNesting = 64;
-constexpr int kMostNodes = 1'000'000;
-
-struct Converter {
-  const std::string& file_name;
-  int nodes = 0;
-
-  [[nodiscard]] Place place_of(const YAML::Mark& mark) const { return {file_name, mark.line + 1, mark.column + 1}; }
-
-  YamlNode convert(const YAML::Node& source, int depth) {
-    YamlNode node;
-    node.place = place_of(source.Mark());
-    if (depth > kDeepestNesting) node.fail(fmt::format("values are nested more than {} deep", kDeepestNesting));
-    if (++nodes > kMostNodes) node.fail(fmt::format("the file holds more than {} values", kMostNodes));
-    if (source.IsScalar()) {
-      node.kind = YamlNode::Kind::kScalar;
-      node.scalar = source.Scalar();
-    } else if (source.IsSequence()) {
-      node.kind = YamlNode::Kind::kList;
-      for (const auto& item : source) node.children.push_back(convert(item, depth + 1));
-    } else if (source.IsMap()) {
-      node.kind = YamlNode::Kind::kMap;
-      std::unordered_map<std::string, int> lines;
-      for (const auto& entry : source) {
-        const YamlNode key = convert(entry.first, depth + 1);
-        if (const auto [first, fresh] = lines.try_emplace(key.text(), key.place.line); !fresh) {
-          key.fail(fmt::format("duplicate key '{}'; it is already set on line {}", key.scalar, first->second));
-        }
-        YamlNode& child = node.children.emplace_back(convert(entry.second, depth + 1));
-        child.key = key.scalar;
-        child.key_place = key.place;
-        if (child.kind == YamlNode::Kind::kNull) child.place = key.place;
-      }
-    }
-    return node;
-  }
-};
-
-}  // namespace
-
-YamlNode YamlNode::parse(const std::string& text, const std::string& file_name) {
-  Converter converter{file_name};
-  try {
-    const auto documents = YAML::LoadAll(text);
-    if (documents.size() > 1 && !documents[1].IsNull()) {
-      throw InputError(converter.place_of(documents[1].Mark()), "a second YAML document starts here; only one is read");
-    }
-    return converter.convert(documents.empty() ? YAML::Node() : documents[0], 0);
-  } catch (const YAML::Exception& error) {
-    throw InputError(converter.place_of(error.mark), "not valid YAML: " + error.msg);
-  }
-}
 
 void YamlNode::fail(const std::string& cause) const { throw InputError(place, cause); }
 

@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "models/core/names.h"
+#include "models/core/units.h"
 #include "sim/input_error.h"
 
 namespace tmasim {
+
+constexpr Bytes kLargestYaml = 8 * kMiB;
 
 class YamlNode {
  public:
@@ -38,11 +41,11 @@ class YamlNode {
   [[noreturn]] void fail(const std::string& cause) const;
 
   Kind kind = Kind::kNull;
-  Place place;
-  std::string key;  // under which its map holds it
-  Place key_place;
-  std::string scalar;
-  std::vector<YamlNode> children;
+  Place place{};
+  std::string key{};  // under which its map holds it
+  Place key_place{};
+  std::string scalar{};
+  std::vector<YamlNode> children{};
 
  private:
   [[noreturn]] void fail_expecting(std::string_view wanted) const;

@@ -3,22 +3,15 @@
 #include <filesystem>
 #include <fmt/core.h>
 
+#include "sim/config/builtin_machines.h"
 #include "sim/config/families.h"
 #include "sim/files.h"
 
 namespace tmasim {
 namespace {
 
-struct EmbeddedFile {
-  std::string_view name;
-  std::string_view text;
-};
-constexpr auto kBuiltins = std::to_array<EmbeddedFile>({
-#include "generated/configs.inc"
-});
-constexpr std::string_view kExtension = ".yaml";
 constexpr std::size_t kDeepestExtends = 16;
-constexpr Bytes kLargestConfig = 4 * kMiB;
+constexpr std::size_t kLongestKey = 200;
 
 // Each key's latest value, with the order in which it was set.
 struct Setting {
@@ -35,7 +28,8 @@ class Resolver {
     for (const auto& [key, text] : source_.overrides) {
       YamlNode value = YamlNode::parse(text, "--set " + key);
       value.key_place = value.place = {"--set " + key};
-      add_setting(key, std::move(value));
+      value.key = key;
+      add_setting({}, std::move(value));
     }
     if (!settings_.contains("family"))
       throw InputError(top, "the config names no chip to start from; begin it with `extends: h100`");
@@ -56,54 +50,44 @@ class Resolver {
   }
 
  private:
-  std::pair<std::string, std::string> find_file(const std::string& name, const Place& named_at) {
-    for (const EmbeddedFile& builtin : kBuiltins) {
-      if (builtin.name == name + std::string(kExtension)) return {"built-in " + name, std::string(builtin.text)};
-    }
+  YamlNode read_user_file(const std::string& name, const Place& named_at) {
     const std::string path = resolve_path(name, named_at.file);
     if (name.find_first_of("./") == std::string::npos && !file_exists(path)) {
       const auto machines = builtin_machines();
       const std::vector<std::string_view> known(machines.begin(), machines.end());
+      if (const auto other_case = find_name(known, name)) return *find_builtin_machine(known[*other_case]);
       throw InputError(named_at, fmt::format("unknown machine '{}'; {}", name, suggest_name(known, name)));
     }
     config_.files_read.push_back(path);
-    return {path, read_file(path, kLargestConfig, named_at)};
+    return YamlNode::parse(read_file(path, kLargestYaml, named_at), path);
   }
 
+  // Returns the place of the file's start.
   Place add_file(const std::string& name, const Place& named_at) {
-    const auto [path, text] = find_file(name, named_at);
-    const auto identity = std::filesystem::path(path).lexically_normal().string();
-    if (std::ranges::find(chain_, identity) != chain_.end())
+    const YamlNode* builtin = find_builtin_machine(name);
+    YamlNode root = builtin != nullptr ? *builtin : read_user_file(name, named_at);
+    const std::filesystem::path path = std::filesystem::path(root.place.file).lexically_normal();
+    if (std::ranges::find(chain_, path) != chain_.end())
       throw InputError(named_at, fmt::format("'{}' extends itself", name));
     if (chain_.size() == kDeepestExtends)
       throw InputError(named_at, fmt::format("configs extend each other more than {} deep", kDeepestExtends));
-    chain_.push_back(identity);
-    const YamlNode root = YamlNode::parse(text, path);
+    chain_.push_back(path);
     if (const YamlNode* base = root.find("extends")) add_file(base->text(), base->place);
-    chain_.pop_back();
     file_start_ = next_order_;
     // A file that gives no name of its own must not pass for the chip that it changes.
-    if (root.find("name") == nullptr)
-      settings_["name"] = {YamlNode{.kind = YamlNode::Kind::kScalar,
-                                    .place = {},
-                                    .key = {},
-                                    .key_place = {},
-                                    .scalar = std::filesystem::path(path).stem(),
-                                    .children = {}},
-                           0};
-    for (const YamlNode& entry : root.entries()) {
-      if (entry.key != "extends") add_setting(entry.key, entry);
+    if (root.find("name") == nullptr) settings_["name"] = {{.kind = YamlNode::Kind::kScalar, .scalar = path.stem()}, 0};
+    for (YamlNode& entry : root.children) {
+      if (entry.key != "extends") add_setting({}, std::move(entry));
     }
     file_start_ = SIZE_MAX;
-    return {path, 1, 1};
+    return {root.place.file, 1, 1};
   }
 
-  void add_setting(const std::string& key, YamlNode value) {
+  void add_setting(const std::string& section, YamlNode value) {
+    const std::string key = section + value.key;
+    if (key.size() > kLongestKey) throw InputError(value.key_place, fmt::format("unknown key '{:.40}...'", key));
     if (value.kind == YamlNode::Kind::kMap) {
-      for (YamlNode& entry : value.children) {
-        const std::string inner = key + '.' + entry.key;
-        add_setting(inner, std::move(entry));
-      }
+      for (YamlNode& entry : value.children) add_setting(key + '.', std::move(entry));
       return;
     }
     if (const auto earlier = settings_.find(key); earlier != settings_.end() && earlier->second.order >= file_start_) {
@@ -121,7 +105,7 @@ class Resolver {
     root.add("family", &chip.family, "text", "which model runs: nvidia, xe or amx");
     root.add("caveat", &chip.caveat, "text", "what every report says about how far to trust it");
     root.add("clock_mhz", &chip.clock_mhz, "MHz", "the SM or core clock, whose cycles everything is counted in",
-             {1, 20000});
+             {1, kFastestClockMhz});
     root.add("features", &chip.features, "names", "what this chip can do that others of its family cannot");
     chip.declare(root);
   }
@@ -173,7 +157,7 @@ class Resolver {
   const ConfigSource& source_;
   Config config_;
   std::map<std::string, Setting> settings_;
-  std::vector<std::string> chain_;
+  std::vector<std::filesystem::path> chain_;  // each extends the next
   std::size_t next_order_ = 1;
   std::size_t file_start_ = SIZE_MAX;  // the order of the first key of the file being read
 };
@@ -181,13 +165,5 @@ class Resolver {
 }  // namespace
 
 Config load_config(const ConfigSource& source) { return Resolver(source).resolve(); }
-
-std::vector<std::string> builtin_machines() {
-  std::vector<std::string> names;
-  names.reserve(kBuiltins.size());
-  for (const EmbeddedFile& builtin : kBuiltins)
-    names.emplace_back(builtin.name.substr(0, builtin.name.size() - kExtension.size()));
-  return names;
-}
 
 }  // namespace tmasim

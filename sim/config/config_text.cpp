@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <map>
 #include <yaml-cpp/emitter.h>
 
 #include "sim/config/config.h"
@@ -24,19 +25,18 @@ struct ValueText {
 
 // A section may be declared in several pieces, but YAML allows it only once.
 std::vector<Parameter> grouped_by_section(const std::vector<Parameter>& declared) {
-  const auto first_places = [&](const Parameter& parameter) {
-    std::vector<std::ptrdiff_t> places;
+  std::map<std::string, std::size_t> first_index;  // of each section or key
+  std::map<std::vector<std::size_t>, const Parameter*> ordered;
+  for (const Parameter& parameter : declared) {
     const std::string key = parameter.key + '.';
-    for (auto dot = key.find('.'); dot != std::string::npos; dot = key.find('.', dot + 1)) {
-      const auto within = [prefix = key.substr(0, dot + 1)](const Parameter& other) {
-        return (other.key + '.').starts_with(prefix);
-      };
-      places.push_back(std::ranges::find_if(declared, within) - declared.begin());
-    }
-    return places;
-  };
-  std::vector<Parameter> grouped = declared;
-  std::ranges::stable_sort(grouped, {}, first_places);
+    std::vector<std::size_t> places;
+    for (auto dot = key.find('.'); dot != std::string::npos; dot = key.find('.', dot + 1))
+      places.push_back(first_index.try_emplace(key.substr(0, dot), ordered.size()).first->second);
+    ordered[places] = &parameter;
+  }
+  std::vector<Parameter> grouped;
+  grouped.reserve(ordered.size());
+  for (const auto& [places, parameter] : ordered) grouped.push_back(*parameter);
   return grouped;
 }
 

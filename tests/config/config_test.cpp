@@ -45,6 +45,27 @@ TEST(Config, AFileChangesOnlyItsKeysAndAnOverrideWins) {
   EXPECT_EQ(config.files_read.size(), 2U);
 }
 
+TEST(Config, AFileAsPeopleSaveItReadsLikeACleanOne) {
+  const ScratchFolder folder;
+  const auto printed = [&](std::string_view text) {
+    return format_config(load_config({folder.write("größe 1.yaml", text)}));
+  };
+  const std::string clean = printed("extends: h100\nl2:\n  size: 4194304\nclock_mhz: 1500.5\n");
+  for (const char* saved : {"# 主\rextends: h100\rl2:\r  size: 4 mib\rclock_mhz: 1500.5\r",
+                            "extends: h100\r\nl2:\r\n\tsize: 4 MiB\r\nclock_mhz: 1500.5",
+                            "---\nextends:\tH100\t# größe\nl2: { size: '0x400000', }\nclock_mhz: +1500.5\n---\n",
+                            "{\n\t\"extends\": \"h100\",\n\t\"l2.size\": 4194304,\n\t\"clock_mhz\": 1.5005e3\n}",
+                            "extends: h100\n<<: [{clock_mhz: 1500.5}, {clock_mhz: 1, l2: 2}]\nl2: {size: 4MiB}"}) {
+    EXPECT_EQ(printed(saved), clean) << saved;
+  }
+}
+
+TEST(Config, AnOverrideDoesNotLastIntoTheNextLoad) {
+  const std::string before = format_config(load_config({"h200"}));
+  EXPECT_EQ(value_of(load_config({"h200", {{"clock_mhz", "1000"}}}), "clock_mhz"), "1000");
+  EXPECT_EQ(format_config(load_config({"h200"})), before);
+}
+
 TEST(Config, EachErrorHasItsPlaceAndCause) {
   const ScratchFolder folder;
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -62,7 +83,14 @@ TEST(Config, EachErrorHasItsPlaceAndCause) {
       {"l2: {size: 4MiB}", ":1:1: the config names no chip to start from"},
       {"family: nvidia", ":1:1: the key 'clock_mhz'"},
       {"extends: [h100", "not valid YAML"},
-      {"extends: h100\na: &a [*a]", "nested more than 64 deep"},
+      {"extends: h100\na: &a [*a]", ":2:8: this alias lies inside the value that it names"},
+      {"extends: h100\n---\n---\nname: x", ":4:1: a second YAML document starts here"},
+      {"extends: h100\nl2: {size: 4MiB,, slices: 16}", "look for a stray comma"},
+      {"extends: h100\nl2:\n\tslices: many", ":3:10: expected a whole number"},
+      {"extends: h100\nl2:\n  size: 4MiB\n\tslices: 16", "this line is indented with a tab, and others with spaces"},
+      {"extends: h100\nl2.size:\u00A04MiB\nclock_mhz: 1", "no-break space"},
+      {"extends: h100\nl2.size: 4MB", "sizes may use KiB, MiB or GiB"},
+      {"", ":1:1: the config names no chip to start from"},
   };
   for (const auto& [text, error] : cases) EXPECT_THAT(error_of({folder.write("bad.yaml", text)}), HasSubstr(error));
   EXPECT_EQ(error_of({"h100", {{"tma.bach", "1"}}}),
