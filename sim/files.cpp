@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <fmt/core.h>
 #include <memory>
-#include <unistd.h>
 #include <utility>
 
 namespace tmasim {
@@ -22,7 +21,10 @@ bool replaying() { return snapshot != nullptr && snapshot->mode == FileSnapshot:
 FileSnapshot::FileSnapshot(Files& contents, Mode use) : files(contents), mode(use) { snapshot = this; }
 FileSnapshot::~FileSnapshot() { snapshot = nullptr; }
 
-bool file_exists(const std::string& path) { return replaying() ? snapshot->files.contains(path) : fs::exists(path); }
+bool file_exists(const std::string& path) {
+  std::error_code unreachable;
+  return replaying() ? snapshot->files.contains(path) : fs::exists(path, unreachable);
+}
 
 std::string read_file(const std::string& path, Bytes limit, const Place& named_at) {
   const auto refuse = [&](std::string_view why) {
@@ -53,48 +55,9 @@ std::string read_file(const std::string& path, Bytes limit, const Place& named_a
 }
 
 std::string resolve_path(const std::string& path, const std::string& named_in) {
-  return (fs::path(named_in).parent_path() / path).string();
-}
-
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  std::error_code error;
-  if (path_ == "-") {
-    file_ = stdout;
-  } else if (const auto status = fs::status(path_, error); fs::exists(status) && !fs::is_regular_file(status)) {
-    file_ = std::fopen(path_.c_str(), "wb");
-  } else {
-    target_ = fs::exists(status) ? fs::canonical(path_).string() : path_;
-    temporary_ = fmt::format("{}.{}.part", target_, getpid());
-    file_ = std::fopen(temporary_.c_str(), "wb");
-  }
-  if (file_ == nullptr) fail();
-}
-
-OutputFile::~OutputFile() {
-  if (file_ != nullptr && file_ != stdout) std::fclose(file_);
-  if (!temporary_.empty()) std::remove(temporary_.c_str());
-}
-
-void OutputFile::write(std::string_view bytes) {
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail();
-}
-
-void OutputFile::commit() {
-  std::FILE* file = std::exchange(file_, nullptr);
-  if ((file == stdout ? std::fflush(file) : std::fclose(file)) != 0) fail();
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
-}
-
-void OutputFile::fail() const {
-  const std::string what = path_ == "-" ? "to standard output" : "'" + path_ + "'";
-  throw InputError(fmt::format("cannot write {}: {}", what, std::strerror(errno)));
-}
-
-void write_file(const std::string& path, std::string_view bytes) {
-  OutputFile file(path);
-  file.write(bytes);
-  file.commit();
+  const std::string resolved = fs::path(named_in).parent_path() / path;
+  // Only the command line can name standard input.
+  return resolved == "-" ? "./-" : resolved;
 }
 
 }  // namespace tmasim

@@ -47,10 +47,17 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  // Finds out what it can before a long run, and changes nothing.
+  static void require_writable(const std::string& path);
+  // Removes what the latest OutputFile has written, unless it was committed. Safe in a signal handler.
+  static void remove_unfinished();
+
   void write(std::string_view bytes);
   void commit();
 
  private:
+  // Leaves file_ null, and the cause in errno, if it fails.
+  void open_beside(const std::string& target);
   [[noreturn]] void fail() const;
 
   std::string path_;

@@ -1,7 +1,9 @@
 #include "sim/npy.h"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 #include <fmt/core.h>
+#include <sstream>
 
 #include "sim/files.h"
 
@@ -19,25 +21,20 @@ std::string_view field(std::string_view header, std::string_view key) {
   return header.substr(std::min(header.find_first_not_of("\"': "), header.size()));
 }
 
-// The size that the header promises, or nothing if it is not an array of plain numbers.
-std::optional<double> promised_bytes(std::string_view header) {
-  const std::string type(field(header, "descr").substr(0, 8));
-  std::string_view shape = field(header, "shape");
-  if (type.size() < 3 || type.find_first_of("biufcV") != 1 || !shape.starts_with('(')) return std::nullopt;
-  double bytes = std::strtod(&type[2], nullptr);
-  for (shape = shape.substr(0, shape.find(')')); shape.find_first_of("0123456789") != std::string_view::npos;) {
-    shape.remove_prefix(1);
-    bytes *= std::strtod(std::string(shape).c_str(), nullptr);
-    shape.remove_prefix(std::min(shape.find(','), shape.size()));
-  }
-  return bytes;
+std::optional<std::vector<std::int64_t>> shape_in(std::string_view header) {
+  const std::string_view tuple = field(header, "shape");
+  if (!tuple.starts_with('(')) return std::nullopt;
+  std::istringstream sizes(std::string(tuple.substr(1, tuple.find(')') - 1)));
+  std::vector<std::int64_t> shape;
+  for (std::int64_t size = 0; sizes >> size; sizes.ignore(std::numeric_limits<std::streamsize>::max(), ','))
+    shape.push_back(size);
+  return shape;
 }
 
 }  // namespace
 
-std::string read_data_file(const std::string& path, const Place& named_at) {
+NpyArray read_npy(const std::string& path, const Place& named_at) {
   std::string bytes = read_file(path, kLargestDataInput, named_at);
-  if (!path.ends_with(".npy")) return bytes;
   const auto refuse = [&](std::string_view why) {
     return InputError(named_at, fmt::format("cannot use '{}': {}", path, why));
   };
@@ -48,16 +45,25 @@ std::string read_data_file(const std::string& path, const Place& named_at) {
   const std::string header = bytes.substr(kLengthOffset + length_bytes, length);
   bytes.erase(0, kLengthOffset + length_bytes + length);
 
-  const auto promised = promised_bytes(header);
-  if (!promised) throw refuse("its elements are not plain numbers");
-  if (field(header, "descr").starts_with('>')) throw refuse("it is big-endian; save it with a little-endian dtype");
+  const std::string type(field(header, "descr").substr(0, 8));
+  auto shape = shape_in(header);
+  if (type.size() < 3 || type.find_first_of("biufcV") != 1 || !shape)
+    throw refuse("its elements are not plain numbers");
+  if (type.starts_with('>')) throw refuse("it is big-endian; save it with a little-endian dtype");
   if (field(header, "fortran_order").starts_with("True"))
     throw refuse("it is in Fortran order; save np.ascontiguousarray(x)");
-  if (*promised != static_cast<double>(bytes.size())) {
-    throw refuse(fmt::format("its header promises {:.0f} bytes, but it has {}", *promised, bytes.size()));
-  }
-  return bytes;
+  double promised = std::strtod(&type[2], nullptr);
+  for (const std::int64_t size : *shape) promised *= static_cast<double>(size);
+  if (promised != static_cast<double>(bytes.size()))
+    throw refuse(fmt::format("its header promises {:.0f} bytes, but it has {}", promised, bytes.size()));
+  return {std::move(*shape), std::move(bytes)};
 }
+
+std::string read_data_file(const std::string& path, const Place& named_at) {
+  return is_npy(path) ? read_npy(path, named_at).bytes : read_file(path, kLargestDataInput, named_at);
+}
+
+bool is_npy(std::string_view path) { return boost::iends_with(path, ".npy"); }
 
 std::string npy_header(ElementType type, Bytes size) {
   constexpr Bytes kAlignment = 64;

@@ -13,11 +13,11 @@
 
 namespace tmasim::cli {
 
-enum ExitStatus : std::uint8_t { kClean = 0, kProgramError = 1, kUnusable = 2, kInterrupted = 130 };
+enum ExitStatus : std::uint8_t { kClean = 0, kProgramError = 1, kUnusable = 2 };
 
 struct Option {
   // A bool is a flag. A list is a repeatable option, or the remaining positional arguments. Settings take KEY=VALUE.
-  using Target = std::variant<bool*, std::int64_t*, double*, std::string*, std::vector<std::string>*, Settings*>;
+  using Target = std::variant<bool*, std::int64_t*, std::string*, std::vector<std::string>*, Settings*>;
   std::string name;  // "--json", or a positional's name
   Target target;
   std::string value_name;

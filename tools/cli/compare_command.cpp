@@ -34,11 +34,10 @@ class CompareCommand final : public Command {
     RunRequest request = recording.request();
     if (!config_.empty()) request.config.name = config_;
     request.config.overrides = settings_;
-    ProgressLine progress;
-    request.limits.on_progress = [&](const Progress& now) { progress.update(now); };
-    const replay::Comparison comparison = replay::compare(recording, request);
-    progress.clear();
-    ProgressLine::throw_if_interrupted();
+    const replay::Comparison comparison = [&] {
+      const ProgressLine progress(request);
+      return replay::compare(recording, request);
+    }();
     write_file("-", replay::render_comparison(recording, comparison));
     return comparison.bytes_match() && !comparison.report.has(Severity::kError);
   }

@@ -1,8 +1,7 @@
-#include <filesystem>
-
 #include "sim/explain/explain.h"
 #include "sim/files.h"
 #include "tools/cli/command.h"
+#include "tools/cli/outputs.h"
 #include "tools/cli/terminal.h"
 
 namespace tmasim::cli {
@@ -34,7 +33,10 @@ class ExplainCommand final : public Command {
   }
 
   int run() override {
-    read_words();
+    std::vector<std::string> inputs;
+    if (!question_.config.name.empty()) inputs = load_config(question_.config).files_read;
+    read_words(inputs);
+    if (!svg_.empty()) check_outputs({svg_}, inputs);
     if (cell_ != kUnset) question_.cell_bytes = cell_;
     const explain::Explanation explanation = explain::explain(question_);
     if (svg_ != "-") write_file("-", render_text(explanation, wants_colour()));
@@ -49,14 +51,13 @@ class ExplainCommand final : public Command {
  private:
   static constexpr std::int64_t kUnset = INT64_MIN;
 
-  void read_words() {
+  void read_words(std::vector<std::string>& files_read) {
     const std::string& first = words_.front();
     if (words_.size() > 1 || first.find_first_of("=\n") != std::string::npos) {
       for (const std::string& word : words_) question_.text += with_brackets(word) + ' ';
       return;
     }
-    if (std::error_code missing; std::filesystem::equivalent(first, svg_, missing))
-      throw InputError("the output '" + svg_ + "' is also the input; choose another name");
+    files_read.push_back(first);
     question_.name = first == "-" ? "<stdin>" : first;
     question_.text = read_file(first);
   }

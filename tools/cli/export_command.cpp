@@ -4,6 +4,7 @@
 #include "sim/replay/cuda_program.h"
 #include "sim/report/report_text.h"
 #include "tools/cli/input_options.h"
+#include "tools/cli/terminal.h"
 
 namespace tmasim::cli {
 namespace {
@@ -25,9 +26,9 @@ class ExportCommand final : public Command {
     const RunRequest request = input_.request();
     const Config config = load_config(request.config);
     const Program program = load_program({request.input, *config.chip, {}});
-    refuse_overwrites({output_}, program, config);
+    input_.check({output_}, program, config);
     if (!force_) {
-      const Report report = tmasim::run(request).report;
+      const Report report = run_with_progress(request).report;
       if (report.has(Severity::kError)) {
         fmt::print(stderr, "{}tmasim: not exported, because it may hang or fault on a GPU; --force exports it anyway\n",
                    render_text(report, false));

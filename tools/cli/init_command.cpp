@@ -4,6 +4,7 @@
 #include "sim/files.h"
 #include "sim/ptx/launch.h"
 #include "tools/cli/command.h"
+#include "tools/cli/outputs.h"
 
 namespace tmasim::cli {
 namespace {
@@ -15,7 +16,7 @@ class InitCommand final : public Command {
   std::vector<Option> options() override {
     return {{"ptx", &ptx_, "FILE", "a compiled kernel, as from nvcc -ptx", true},
             {"--kernel", &kernel_, "NAME", "which kernel, if the file has several; part of a C++ name will do"},
-            {"--output", &output_, "FILE|-", "the launch file to write; by default launch.yaml, beside the PTX"},
+            {"-o,--output", &output_, "FILE|-", "the launch file to write; by default launch.yaml, beside the PTX"},
             {"--force", &force_, "", "replace the launch file if it exists"}};
   }
 
@@ -25,7 +26,7 @@ class InitCommand final : public Command {
     std::error_code ignored;
     const fs::path named_as = fs::proximate(ptx_, fs::absolute(output_).parent_path(), ignored);
     const std::string text = launch_template(ptx_, kernel_, to_file && !named_as.empty() ? named_as.string() : ptx_);
-    if (to_file && fs::equivalent(ptx_, output_, ignored)) throw InputError({output_}, "this is the PTX file itself");
+    check_outputs({output_}, {ptx_});
     if (to_file && !force_ && fs::is_regular_file(output_, ignored)) {
       throw InputError({output_}, "the file exists; choose another with --output, or replace it with --force");
     }

@@ -1,23 +1,11 @@
 #include "tools/cli/input_options.h"
 
 #include <filesystem>
-#include <fmt/core.h>
 
 #include "sim/files.h"
+#include "tools/cli/outputs.h"
 
 namespace tmasim::cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-bool same_file(const std::string& left, const std::string& right) {
-  if (left == "-" || right == "-") return false;
-  if (fs::exists(left)) return fs::is_regular_file(left) && fs::exists(right) && fs::equivalent(left, right);
-  return fs::weakly_canonical(fs::absolute(left)) == fs::weakly_canonical(fs::absolute(right));
-}
-
-}  // namespace
-
 std::vector<Option> InputOptions::options() {
   return {{"input", &request_.input.path, "FILE",
            "a trace (or - for standard input), a kernel launch (.yaml) or MLIR (.mlir)", true},
@@ -32,24 +20,21 @@ std::vector<Option> InputOptions::options() {
 }
 
 RunRequest InputOptions::request() const {
+  if (request_.limits.max_steps < 1) throw InputError("--max-steps must be at least 1");
   RunRequest request = request_;
   for (const auto& [key, value] : settings_) request.set(key, value);
   // A run may load its input twice, and a pipe can be read only once.
   const std::string& path = request.input.path;
-  if (path == "-" || fs::is_fifo(path)) request.input.text = read_file(path);
+  if (std::error_code absent; path == "-" || std::filesystem::is_fifo(path, absent))
+    request.input.text = read_file(path);
   return request;
 }
 
-void refuse_overwrites(const std::vector<std::string>& outputs, const Program& program, const Config& config) {
-  if (std::ranges::count(outputs, "-") > 1) throw InputError("only one output can go to standard output");
-  for (const std::string& output : outputs) {
-    const auto is_output = [&](const std::string& path) { return same_file(output, path); };
-    if (std::ranges::any_of(program.files_read, is_output) || std::ranges::any_of(config.files_read, is_output)) {
-      throw InputError(fmt::format("the output '{}' is also an input; choose another name", output));
-    }
-    if (std::ranges::count_if(outputs, is_output) > 1)
-      throw InputError(fmt::format("two outputs are both named '{}'", output));
-  }
+void InputOptions::check(const std::vector<std::string>& outputs, const Program& program, const Config& config) const {
+  std::vector<std::string> inputs{request_.input.path};
+  for (const auto* files : {&program.files_read, &config.files_read})
+    inputs.insert(inputs.end(), files->begin(), files->end());
+  check_outputs(outputs, inputs);
 }
 
 }  // namespace tmasim::cli

@@ -10,13 +10,12 @@ class InputOptions {
  public:
   std::vector<Option> options();
   [[nodiscard]] RunRequest request() const;
+  // check_outputs(), against every file that the run reads.
+  void check(const std::vector<std::string>& outputs, const Program& program, const Config& config) const;
 
  private:
   RunRequest request_;
   Settings settings_;
 };
-
-// Throws InputError if an output would replace a file that the run reads, or another output.
-void refuse_overwrites(const std::vector<std::string>& outputs, const Program& program, const Config& config);
 
 }  // namespace tmasim::cli

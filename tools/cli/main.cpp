@@ -1,9 +1,11 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <csignal>
 #include <iostream>
+#include <sstream>
 
+#include "sim/files.h"
+#include "sim/number_text.h"
 #include "tools/cli/command.h"
 #include "tools/cli/terminal.h"
 
@@ -36,10 +38,15 @@ struct OptionAdder {
     };
     return app.add_option_function<std::vector<std::string>>(option.name, add, option.help)->allow_extra_args(false);
   }
-  template <class Value>
-  CLI::Option* operator()(Value* value) const {
-    return app.add_option(option.name, *value, option.help);
+  CLI::Option* operator()(std::int64_t* number) const {
+    const auto read = [number, name = option.name](const std::string& text) {
+      const auto value = parse_integer(text);
+      if (!value) throw InputError(name + " takes a whole number that fits 64 bits, but got '" + text + "'");
+      *number = *value;
+    };
+    return app.add_option_function<std::string>(option.name, read, option.help);
   }
+  CLI::Option* operator()(std::string* text) const { return app.add_option(option.name, *text, option.help); }
 };
 
 // CLI11 says that a word was not expected, but not what would have been.
@@ -75,7 +82,10 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& success) {
-    return app.exit(success);
+    std::ostringstream text;
+    app.exit(success, text);
+    write_file("-", text.str());
+    return kClean;
   } catch (const CLI::ParseError& error) {
     const std::string better = suggestion(app);
     throw InputError((better.empty() ? error.what() : better) + "\nRun with --help for more.");
@@ -88,13 +98,9 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace tmasim::cli;
-  // A closed pipe becomes an error from the write, which is reported.
-  std::signal(SIGPIPE, SIG_IGN);
+  handle_signals();
   try {
     return dispatch(argc, argv);
-  } catch (const Interrupted&) {
-    std::cerr << "tmasim: interrupted\n";
-    return kInterrupted;
   } catch (const tmasim::InputError& error) {
     std::cerr << (error.place.file.empty() ? "tmasim" : to_string(error.place)) << ": error: " << error.cause << '\n';
   } catch (const std::bad_alloc&) {

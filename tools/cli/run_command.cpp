@@ -30,14 +30,10 @@ class RunCommand final : public Command {
     for (const auto& [buffer, path] : dumps_) request.observed.insert(buffer);
     const std::vector<std::string> paths = outputs();
     request.prepare = [&](const Program& program, const Config& config, Observers& /*observers*/) {
-      refuse_overwrites(paths, program, config);
+      input_.check(paths, program, config);
     };
     views_.attach(request);
-    ProgressLine progress;
-    request.limits.on_progress = [&](const Progress& now) { progress.update(now); };
-    const RunResult result = tmasim::run(request);
-    progress.clear();
-    ProgressLine::throw_if_interrupted();
+    const RunResult result = run_with_progress(std::move(request));
 
     const Report& report = result.report;
     if (std::ranges::count(paths, "-") == 0) write_file("-", render_text(report, wants_colour()));
@@ -61,7 +57,6 @@ class RunCommand final : public Command {
 
   void write_dumps(const RunResult& result) const {
     for (const auto& [name, path] : dumps_) {
-      ProgressLine::throw_if_interrupted();
       if (result.report.completed) {
         result.buffers->dump(result.buffers->find(name), path);
       } else {

@@ -27,6 +27,8 @@ except ImportError as error:
           "Build with -DTMASIM_PYTHON=ON (on Debian that needs python3-dev and pybind11-dev), or `pip install` the",
           "checkout. The variable TMASIM_PYTHON chooses another interpreter.", sep="\n", file=sys.stderr)
     sys.exit(2)
+except KeyboardInterrupt:
+    sys.exit(130)
 sys.exit(main(arguments))
 )python";
 

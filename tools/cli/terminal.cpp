@@ -1,56 +1,72 @@
 #include "tools/cli/terminal.h"
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <fmt/core.h>
 #include <unistd.h>
-#include <utility>
 
+#include "sim/files.h"
 #include "sim/report/report_text.h"
 
 namespace tmasim::cli {
 namespace {
 
 using namespace std::chrono_literals;
+using std::chrono::steady_clock;
 
-volatile std::sig_atomic_t interrupted = 0;
+constexpr std::string_view kEraseLine = "\r\033[K";
 
-void on_interrupt(int signal) {
-  interrupted = 1;
-  std::signal(signal, SIG_DFL);
+volatile std::sig_atomic_t progress_shown = 0;
+
+// Safe in a signal handler.
+void say(std::string_view text) {
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
+}
+
+void erase_progress() {
+  if (progress_shown != 0) say(kEraseLine);
+  progress_shown = 0;
+}
+
+void stop(int signal) {
+  constexpr int kStatusOfSignals = 128;
+  OutputFile::remove_unfinished();
+  erase_progress();
+  say("tmasim: interrupted\n");
+  _exit(kStatusOfSignals + signal);
 }
 
 }  // namespace
 
 bool wants_colour() { return isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr; }
 
-ProgressLine::ProgressLine() : next_update_(std::chrono::steady_clock::now() + 1s) {
-  std::signal(SIGINT, on_interrupt);
+void handle_signals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGINT, stop);
+  std::signal(SIGTERM, stop);
+  // A program under nohup must go on.
+  if (std::signal(SIGHUP, stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
 }
 
-ProgressLine::~ProgressLine() {
-  clear();
-  std::signal(SIGINT, SIG_DFL);
-}
-
-void ProgressLine::throw_if_interrupted() {
-  if (interrupted != 0) throw Interrupted();
-}
-
-void ProgressLine::update(const Progress& progress) {
-  throw_if_interrupted();
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_update_) return;
-  next_update_ = now + 200ms;
+ProgressLine::ProgressLine(RunRequest& request) {
   if (isatty(STDERR_FILENO) == 0) return;
-  fmt::print(stderr, "\r\033[Kcycle {}, {} of {} CTAs started",
-             format_count(static_cast<std::int64_t>(progress.cycles)), format_count(progress.ctas_started),
-             format_count(progress.ctas));
-  shown_ = true;
+  request.limits.on_progress = [next_update = steady_clock::now() + 1s](const Progress& progress) mutable {
+    if (steady_clock::now() < next_update) return;
+    next_update = steady_clock::now() + 200ms;
+    progress_shown = 1;
+    say(fmt::format("{}cycle {}, {} of {} CTAs started", kEraseLine,
+                    format_count(static_cast<std::int64_t>(progress.cycles)), format_count(progress.ctas_started),
+                    format_count(progress.ctas)));
+  };
 }
 
-void ProgressLine::clear() {
-  if (std::exchange(shown_, false)) std::fputs("\r\033[K", stderr);
+ProgressLine::~ProgressLine() { erase_progress(); }
+
+RunResult run_with_progress(RunRequest request) {
+  const ProgressLine progress(request);
+  return run(request);
 }
 
 }  // namespace tmasim::cli

@@ -4,7 +4,6 @@
 
 #include "sim/files.h"
 #include "sim/number_text.h"
-#include "tools/cli/terminal.h"
 
 namespace tmasim::cli {
 
@@ -36,7 +35,6 @@ void ViewOptions::write(const RunResult& result) {
   if (!recording_) return;
   recording_->finish();
   for (std::size_t index = 0; index < paths_.size(); ++index) {
-    ProgressLine::throw_if_interrupted();
     if (!paths_[index].empty()) write_file(paths_[index], views::kViews[index].render(result, *recording_));
   }
   if (const std::string omissions = recording_->omissions(); !omissions.empty())
