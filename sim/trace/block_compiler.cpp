@@ -7,15 +7,19 @@ namespace tmasim::trace {
 namespace {
 
 constexpr std::size_t kDeepestBlock = 64;
-constexpr std::size_t kMostSlots = 1 << 16;
 
-using InstructionTable = std::unordered_map<std::string_view, const Instruction*>;
+struct KnownInstruction {
+  Form form;
+  decltype(Instruction::compile) compile;
+};
+using InstructionTable = std::unordered_map<std::string_view, KnownInstruction>;
 
 const InstructionTable& instruction_table() {
   static const InstructionTable table = [] {
     InstructionTable all;
-    for (const auto family : {copy_instructions(), sync_instructions(), lane_instructions(), intel_instructions()}) {
-      for (const Instruction& instruction : family) all.emplace(instruction.name, &instruction);
+    for (const auto family :
+         {copy_instructions(), sync_instructions(), lane_instructions(), xe_instructions(), amx_instructions()}) {
+      for (const auto& [name, form, compile] : family) all.emplace(name, KnownInstruction{Form(form), compile});
     }
     return all;
   }();
@@ -31,31 +35,6 @@ Builder region_edge(std::size_t id, bool begins) {
 }  // namespace
 
 bool is_instruction(std::string_view name) { return instruction_table().contains(name); }
-
-SiteId Compilation::add_site(const Statement& statement, std::uint32_t loop_names) {
-  const SourceFile& file = program.sources->files.front();
-  const auto [line, column] = file.line_and_column(statement.text.data() - file.text().data());
-  return program.sources->add(
-      {.line = line, .column = column, .length = static_cast<int>(statement.text.size()), .loops = loop_names});
-}
-
-const Operand& Compilation::definition(const Statement& statement) const {
-  if (statement.argument || statement.operands.size() != 1)
-    scope.fail(statement.text, fmt::format("write: {} NAME = VALUE", statement.head));
-  return statement.operands.front();
-}
-
-std::string_view Compilation::name_in(const Expression& argument) const {
-  if (argument.kind != Expression::Kind::kName || argument.text.front() <= '9')
-    scope.fail(argument.text, "expected a name");
-  return argument.text;
-}
-
-void Compilation::require_block(const Statement& statement, bool opens) const {
-  if (statement.opens_block == opens) return;
-  scope.fail(statement.text, opens ? fmt::format("'{}' needs a block: end the line with '{{'", statement.head)
-                                   : "this statement cannot have a block");
-}
 
 BlockCompiler::BlockCompiler(Compilation& compilation, const Statement& header, WarpBlock& block)
     : unit_(compilation), block_(block), estimate_(compilation.kernel.nodes) {
@@ -84,7 +63,7 @@ void BlockCompiler::push(Open open) {
   unit_.scope.enter();
 }
 
-void BlockCompiler::assign(std::uint32_t slot, NodeId node, SiteId site) {
+void BlockCompiler::assign(Slot slot, NodeId node, SiteId site) {
   estimate_.add(node);
   Step& step = emit(unit_.kernel.nodes[node].per_lane ? Step::Kind::kAssignLanes : Step::Kind::kAssign, site);
   step.slot = slot;
@@ -105,7 +84,7 @@ NodeId BlockCompiler::new_variable(NodeId value, SiteId site, bool assignable) {
   if (block_.slot_count > kMostSlots)
     throw InputError(unit_.program.sources->place_of(site),
                      fmt::format("a warp block has room for {} variables", kMostSlots));
-  assign(static_cast<std::uint32_t>(variable.value), value, site);
+  assign(static_cast<Slot>(variable.value), value, site);
   return nodes.leaf(variable);
 }
 
@@ -142,8 +121,8 @@ void BlockCompiler::add_instruction(const Statement& statement) {
     unit_.scope.fail(statement.head,
                      fmt::format("unknown instruction '{}'; {}", statement.head, suggest_name(known, statement.head)));
   }
-  Operands operands(statement, entry->second->form, unit_.scope);
-  Builder build = entry->second->compile({operands, unit_.flow, unit_.kernel.nodes});
+  Operands operands(statement, entry->second.form, unit_.scope);
+  Builder build = entry->second.compile({operands, unit_.flow, unit_.kernel.nodes});
   emit(Step::Kind::kOperation, site_of(statement)).build = std::move(build);
 }
 
@@ -171,7 +150,7 @@ void BlockCompiler::add_assignment(const Statement& statement) {
   if (variable == nullptr) unit_.scope.fail_unknown(assignment.key, assignment.key);
   if (!variable->assignable)
     unit_.scope.fail(assignment.key, fmt::format("'{}' cannot be assigned; declare it with `var`", assignment.key));
-  const auto slot = static_cast<std::uint32_t>(unit_.kernel.nodes[variable->node].value);
+  const auto slot = static_cast<Slot>(unit_.kernel.nodes[variable->node].value);
   assign(slot, unit_.scope.number(assignment.value), site_of(statement));
 }
 
@@ -185,7 +164,7 @@ void BlockCompiler::open_for(const Statement& statement) {
   names.resize(std::min(names.size(), std::tuple_size_v<LoopValues>));
 
   const SiteId site = site_of(statement);
-  const auto slot = static_cast<std::uint32_t>(block_.slot_count);
+  const auto slot = static_cast<Slot>(block_.slot_count);
   const std::array bounds{operands.number("from"), operands.number("to"),
                           operands.optional("step").value_or(nodes.constant(1))};
   for (const NodeId bound : bounds) new_variable(bound, site, false);
@@ -225,7 +204,7 @@ void BlockCompiler::open_region(const Statement& statement) {
   const Operands operands(statement, "NAME", unit_.scope);
   auto& regions = unit_.program.regions;
   const std::string_view name = unit_.name_in(operands.argument());
-  const std::size_t id = std::ranges::find(regions, name) - regions.begin();
+  const std::size_t id = unit_.region_ids.try_emplace(name, regions.size()).first->second;
   if (id == regions.size()) regions.emplace_back(name);
   if (std::ranges::any_of(open_,
                           [&](const Open& open) { return open.kind == Open::Kind::kRegion && open.step == id; })) {
@@ -255,14 +234,13 @@ void BlockCompiler::close(const Statement& statement) {
       closed_if_ = std::move(open);
       break;
     case Open::Kind::kFor: {
-      const std::uint32_t slot = loop_slots_.back();
+      const Slot slot = loop_slots_.back();
       loop_slots_.pop_back();
       loop_names_.pop_back();
       estimate_.leave_loop();
       Step& repeat = emit(Step::Kind::kRepeat, open.site);
       repeat.slot = slot;
       repeat.target = static_cast<std::uint32_t>(open.step + 1);
-
       jump_here(open.step);
     }
   }

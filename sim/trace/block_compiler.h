@@ -1,29 +1,10 @@
 // Compiles the statements of one `warp` block into steps.
 #pragma once
 
-#include "sim/program.h"
-#include "sim/trace/trace_kernel.h"
+#include "sim/trace/compilation.h"
 #include "sim/trace/work_estimate.h"
 
 namespace tmasim::trace {
-
-// What the declarations and the blocks of one trace share.
-struct Compilation {
-  Compilation(Program& result, TraceKernel& trace)
-      : program(result), kernel(trace), scope(result.sources->files.front(), trace.nodes, trace), flow(trace.nodes) {}
-
-  Program& program;
-  TraceKernel& kernel;
-  Scope scope;
-  DataFlow flow;
-
-  SiteId add_site(const Statement& statement, std::uint32_t loop_names = 0);
-  // The one `name = value` of a param, let or var.
-  [[nodiscard]] const Operand& definition(const Statement& statement) const;
-  // The plain name that the statement declares.
-  [[nodiscard]] std::string_view name_in(const Expression& argument) const;
-  void require_block(const Statement& statement, bool opens) const;
-};
 
 bool is_instruction(std::string_view name);
 
@@ -50,7 +31,7 @@ class BlockCompiler {
   SiteId site_of(const Statement& statement) { return unit_.add_site(statement, loop_names_.back()); }
   void jump_here(std::size_t step) { block_.steps[step].target = static_cast<std::uint32_t>(block_.steps.size()); }
   void push(Open open);
-  void assign(std::uint32_t slot, NodeId node, SiteId site);
+  void assign(Slot slot, NodeId node, SiteId site);
   NodeId new_variable(NodeId value, SiteId site, bool assignable);
 
   void add_instruction(const Statement& statement);
@@ -66,7 +47,7 @@ class BlockCompiler {
   WorkEstimate estimate_;
   std::vector<Open> open_;
   std::optional<Open> closed_if_;  // which an `else` may continue
-  std::vector<std::uint32_t> loop_slots_;
+  std::vector<Slot> loop_slots_;
   std::vector<std::uint32_t> loop_names_{0};
 };
 

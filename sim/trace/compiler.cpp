@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/files.h"
 #include "sim/fill_text.h"
+#include "sim/input_source.h"
 #include "sim/trace/block_compiler.h"
 #include "sim/trace/map_declaration.h"
 
@@ -136,21 +136,17 @@ class TraceCompiler {
     buffer.site = unit_.add_site(statement);
     const std::size_t index = kernel_.add_buffer(std::move(buffer));
     const Buffer& added = kernel_.buffers[index];
-    if (added.end() > kGlobalAddressLimit)
-      scope_.fail(statement.text,
-                  fmt::format("the global buffers add up to more than {} GiB", kMostGlobalBytes / kGiB));
+    require_addressable(added, *unit_.program.sources);
     scope_.declare(name, {.node = kernel_.nodes.constant(added.address, buffer_bit(index))});
     return added;
   }
 
   void add_buffer(const Statement& statement) {
-    static constexpr auto kTemperatures = std::to_array<std::string_view>({"cold", "warm"});
     const bool global = statement.head == "global";
     const Space local = statement.head == "shared" ? Space::kShared : Space::kRegisters;
     Operands operands(statement, global ? "NAME size= [fill=] [l2=]" : "NAME size= [fill=]", scope_);
     const Bytes size = operands.constant("size", 1, global ? kMostGlobalBytes : kLargestLocalBuffer);
-    const bool warm =
-        operands.find("l2") != nullptr && scope_.choose(operands.at("l2"), kTemperatures, "l2 state") == 1;
+    const bool warm = operands.find("l2") != nullptr && scope_.choose(operands.at("l2"), kL2States, "l2 state") == 1;
     const Buffer& buffer = declare_buffer(statement, {.name = {},
                                                       .space = global ? Space::kGlobal : local,
                                                       .size = size,
@@ -229,11 +225,8 @@ class TraceCompiler {
 }  // namespace trace
 
 Program load_trace(const LoadRequest& request) {
-  const Input& input = request.input;
   Program program;
-  const SourceFile& file = program.sources->files.emplace_back(input.path == "-" ? "<stdin>" : input.path,
-                                                               input.text ? *input.text : read_file(input.path));
-  if (!input.text) program.files_read.push_back(input.path);
+  const SourceFile& file = add_input_source(request.input, program);
   auto kernel = std::make_unique<trace::TraceKernel>(*program.sources);
   kernel->launch_site = program.sources->add({.line = 1});
   trace::TraceCompiler compiler(program, *kernel, request);

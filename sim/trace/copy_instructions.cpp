@@ -140,8 +140,8 @@ Builder replace_field(const InstructionContext& context) {
       static_cast<std::int64_t>(value ? 0 : operands.scope.choose(operands.at("value"), known, name_of(field)));
   return [=](Frame& frame, Action& action) {
     const std::int64_t address = frame.value(map);
-    action = op::MapReplace{address <= INT32_MAX ? Space::kShared : Space::kGlobal, address, field, frame.value(index),
-                            frame.optional(value).value_or(named)};
+    action =
+        op::MapReplace{space_of(address), address, field, frame.value(index), frame.optional(value).value_or(named)};
   };
 }
 

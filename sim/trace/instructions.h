@@ -17,7 +17,7 @@ struct Frame : Evaluator {
     return node ? std::optional(value(*node)) : std::nullopt;
   }
   // The lanes in which the condition, if there is one, is not zero.
-  [[nodiscard]] LaneMask active_lanes(OptionalNode condition) const;
+  [[nodiscard]] LaneMask active_lanes(OptionalNode condition, LaneMask among = kAllLanes) const;
 
   const WarpRole* role = nullptr;
   std::array<LaneIntegers, 3> lane_values;
@@ -38,14 +38,20 @@ struct InstructionContext {
 
 struct Instruction {
   std::string_view name;
-  std::string_view form;  // see Operands
+  std::string_view form;  // see Form
   Builder (*compile)(const InstructionContext&);
 };
 
 std::span<const Instruction> copy_instructions();
 std::span<const Instruction> sync_instructions();
 std::span<const Instruction> lane_instructions();
-std::span<const Instruction> intel_instructions();
+std::span<const Instruction> xe_instructions();
+std::span<const Instruction> amx_instructions();
+
+// For an operand that may be either. Shared addresses lie below every register and global address.
+constexpr Space space_of(std::int64_t address) {
+  return address >= 0 && address <= INT32_MAX ? Space::kShared : Space::kGlobal;
+}
 
 // For an instruction with no operands.
 template <auto kAction>

@@ -5,9 +5,6 @@
 
 namespace tmasim::trace {
 
-std::span<const Instruction> amx_instructions();
-std::span<const Instruction> xe_instructions();
-
 // The warp's storage for what its op::Intel points at.
 template <class Stored>
 Stored& operands_of(Frame& frame) {

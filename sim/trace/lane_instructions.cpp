@@ -6,12 +6,12 @@
 
 namespace tmasim::trace {
 
-LaneMask Frame::active_lanes(OptionalNode condition) const {
-  if (!condition) return kAllLanes;
+LaneMask Frame::active_lanes(OptionalNode condition, LaneMask among) const {
+  if (!condition) return among;
   LaneIntegers values;
-  lanes(*condition, kAllLanes, values);
+  lanes(*condition, among, values);
   LaneMask mask = 0;
-  for (int lane = 0; lane < kLanes; ++lane) mask |= LaneMask{values[lane] != 0} << lane;
+  for_each_bit(among, [&](int lane) { mask |= LaneMask{values[lane] != 0} << lane; });
   return mask;
 }
 

@@ -2,12 +2,30 @@
 
 #include <boost/container_hash/hash.hpp>
 #include <fmt/core.h>
+#include <numeric>
+#include <utility>
 
 #include "models/core/finding.h"
 
 namespace tmasim::trace {
 
 using enum Operator;
+
+namespace {
+
+// One for each operator, so that the choice is made outside the loop.
+template <Operator kOp>
+void apply_to_lanes(LaneMask mask, LaneIntegers& left, const LaneIntegers& right) {
+  if (mask != kAllLanes) return for_each_bit(mask, [&](int lane) { left[lane] = apply(kOp, left[lane], right[lane]); });
+  for (int lane = 0; lane < kLanes; ++lane) left[lane] = apply(kOp, left[lane], right[lane]);
+}
+
+template <std::size_t... kIndices>
+constexpr auto lane_functions(std::index_sequence<kIndices...> /*operators*/) {
+  return std::array{apply_to_lanes<static_cast<Operator>(kIndices)>...};
+}
+
+}  // namespace
 
 int Node::operand_count() const {
   if (op < kNegate) return 0;
@@ -22,10 +40,22 @@ std::size_t NodePool::Hash::operator()(const Node& node) const {
   return hash;
 }
 
+NodeId NodePool::append(const Node& node) {
+  nodes_.push_back(node);
+  return static_cast<NodeId>(nodes_.size() - 1);
+}
+
 NodeId NodePool::intern(const Node& node) {
-  const auto [entry, fresh] = ids_.try_emplace(node, static_cast<NodeId>(nodes_.size()));
-  if (fresh) nodes_.push_back(node);
+  const auto [entry, fresh] = ids_.try_emplace(node);
+  if (fresh) entry->second = append(node);
   return entry->second;
+}
+
+NodeId NodePool::constant(std::int64_t value, BufferSet buffers) {
+  const Node node{.value = value, .buffers = buffers};
+  NodeId& recent = recent_constants_[static_cast<std::uint64_t>(value) % kRecentConstants];
+  if (nodes_[recent] != node) recent = append(node);
+  return recent;
 }
 
 void NodePool::inherit(Node& node, NodeId from) const {
@@ -51,17 +81,25 @@ NodeId NodePool::make(Operator op, NodeId first, NodeId second, NodeId third) {
   if (((op == kMultiply || op == kDivide) && is(second, 1)) || ((op == kAdd || op == kSubtract) && is(second, 0)))
     return first;
   if (op == kRemainder && is(second, 1)) return constant(0);
+  for (NodeId& part : node.parts) {
+    if (is_constant(part)) part = ids_.try_emplace(nodes_[part], part).first->second;
+  }
   return intern(node);
 }
 
-NodeId NodePool::element(std::span<const NodeId> items, NodeId index) {
-  if (is_constant(index) && nodes_[index].value >= 0 && nodes_[index].value < std::ssize(items))
-    return items[nodes_[index].value];
-  Node node{.op = kElement, .parts = {index, static_cast<NodeId>(lists_.size()), static_cast<NodeId>(items.size())}};
-  inherit(node, index);
-  for (const NodeId item : items) inherit(node, item);
+Node NodePool::store_list(std::span<const NodeId> items) {
+  Node list{.op = kElement, .parts = {0, static_cast<NodeId>(lists_.size()), static_cast<NodeId>(items.size())}};
+  for (const NodeId item : items) inherit(list, item);
   lists_.insert(lists_.end(), items.begin(), items.end());
-  return intern(node);
+  return list;
+}
+
+NodeId NodePool::element(Node stored, NodeId index) {
+  if (is_constant(index) && nodes_[index].value >= 0 && nodes_[index].value < stored.parts[2])
+    return list(stored)[nodes_[index].value];
+  stored.parts[0] = index;
+  inherit(stored, index);
+  return intern(stored);
 }
 
 std::int64_t Evaluator::compute(const Node& node, int lane) const {
@@ -90,14 +128,22 @@ std::int64_t Evaluator::compute_special(const Node& node, int lane) const {
 }
 
 void Evaluator::lanes(NodeId id, LaneMask mask, LaneIntegers& into) const {
+  static constexpr auto kFunctions = lane_functions(std::make_index_sequence<static_cast<std::size_t>(kAnd)>());
   const Node& node = nodes_[id];
-  if (!node.per_lane) return into.fill(value(id));
-  if (node.op < kNegate || node.op >= kAnd)
-    return for_each_bit(mask, [&](int lane) { into[lane] = compute(node, lane); });
-  LaneIntegers right;
-  lanes(node.parts[0], mask, into);
-  lanes(node.parts[1], mask, right);
-  for_each_bit(mask, [&](int lane) { into[lane] = apply(node.op, into[lane], right[lane]); });
+  if (!node.per_lane) {
+    into.fill(value(id));
+  } else if (node.op == kLane) {
+    std::iota(into.begin(), into.end(), 0);
+  } else if (node.op == kLaneVariable) {
+    std::copy_n(&slots[node.value], kLanes, into.begin());
+  } else if (node.op >= kAnd) {
+    for_each_bit(mask, [&](int lane) { into[lane] = compute_special(node, lane); });
+  } else {
+    LaneIntegers right;
+    lanes(node.parts[0], mask, into);
+    lanes(node.parts[1], mask, right);
+    kFunctions[static_cast<std::size_t>(node.op)](mask, into, right);
+  }
 }
 
 }  // namespace tmasim::trace

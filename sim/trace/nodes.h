@@ -1,4 +1,4 @@
-// Compiled expressions: a pool of nodes in which constants are folded and equal expressions are one node.
+// Compiled expressions: a pool of nodes in which constants are folded and equal variable expressions are one node.
 #pragma once
 
 #include <span>
@@ -38,22 +38,28 @@ class NodePool {
   }
 
   NodeId leaf(const Node& node) { return intern(node); }
-  NodeId constant(std::int64_t value, BufferSet buffers = 0) { return intern({.value = value, .buffers = buffers}); }
+  NodeId constant(std::int64_t value, BufferSet buffers = 0);
   // Constants that cannot be combined stay a node, which fails only if it is reached.
   NodeId make(Operator op, NodeId first, NodeId second = 0, NodeId third = 0);
-  NodeId element(std::span<const NodeId> items, NodeId index);
+  // A list is stored once, however often element() indexes it.
+  Node store_list(std::span<const NodeId> items);
+  NodeId element(Node stored, NodeId index);
 
  private:
   struct Hash {
     std::size_t operator()(const Node& node) const;
   };
+  static constexpr std::size_t kRecentConstants = 4093;  // a prime, since addresses are multiples of powers of two
 
+  NodeId append(const Node& node);
   NodeId intern(const Node& node);
   void inherit(Node& node, NodeId from) const;
 
   std::vector<Node> nodes_{Node{}};  // node 0 is the constant 0
   std::vector<NodeId> lists_;
   std::unordered_map<Node, NodeId, Hash> ids_{{Node{}, 0}};
+  // A generated trace has millions of constants, so one enters ids_ only when it becomes part of another node.
+  std::vector<NodeId> recent_constants_ = std::vector<NodeId>(kRecentConstants);
 };
 
 // Evaluates nodes against one warp's variables. Throws ArithmeticError, or Fault for a barrier index.

@@ -1,15 +1,11 @@
 #include "sim/trace/operands.h"
 
-#include <boost/container/small_vector.hpp>
 #include <fmt/core.h>
 
 namespace tmasim::trace {
 
-Operands::Operands(const Statement& statement, std::string_view form, Scope& names)
-    : scope(names), statement_(statement), form_(form) {
-  boost::container::small_vector<std::string_view, 16> keys;
-  bool takes_argument = false;
-  for (std::string_view rest = form; !rest.empty();) {
+Form::Form(std::string_view written) : text(written) {
+  for (std::string_view rest = text; !rest.empty();) {
     std::string_view word = rest.substr(0, rest.find(' '));
     rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     if (word.front() == '[') word.remove_prefix(1);
@@ -17,15 +13,21 @@ Operands::Operands(const Statement& statement, std::string_view form, Scope& nam
     takes_argument |= equals == std::string_view::npos;
     if (equals != std::string_view::npos) keys.push_back(word.substr(0, equals));
   }
+}
+
+Operands::Operands(const Statement& statement, const Form& form, Scope& names)
+    : scope(names), statement_(statement), form_(form.text) {
+  const bool takes_argument = form.takes_argument;
+  const std::vector<std::string_view>& keys = form.keys;
   if (takes_argument != statement.argument.has_value()) {
     scope.fail(takes_argument ? statement.text : statement.argument->text,
                fmt::format("{} {}; write: {} {}", statement.head,
-                           takes_argument ? "needs an argument" : "takes no argument", statement.head, form));
+                           takes_argument ? "needs an argument" : "takes no argument", statement.head, form_));
   }
   for (const Operand& operand : statement.operands) {
     if (std::ranges::find(keys, operand.key) == keys.end()) {
-      scope.fail(operand.key, fmt::format("{} has no key '{}'; {}", statement.head, operand.key,
-                                          suggest_name({keys.data(), keys.size()}, operand.key)));
+      scope.fail(operand.key,
+                 fmt::format("{} has no key '{}'; {}", statement.head, operand.key, suggest_name(keys, operand.key)));
     }
     if (find(operand.key) != &operand.value) scope.fail(operand.key, fmt::format("duplicate key '{}'", operand.key));
   }

@@ -8,11 +8,19 @@ namespace tmasim::trace {
 // A number that may be left out.
 using OptionalNode = std::optional<NodeId>;
 
+// A statement as the manual writes it, such as "MAP coords= [offsets=]". A word without `=` is its argument.
+struct Form {
+  explicit Form(std::string_view written);
+
+  std::string_view text;
+  std::vector<std::string_view> keys;
+  bool takes_argument = false;
+};
+
 class Operands {
  public:
-  // `form` is the statement as the manual writes it, such as "MAP coords= [offsets=]". A word without `=` is its
-  // argument.
-  Operands(const Statement& statement, std::string_view form, Scope& names);
+  Operands(const Statement& statement, const Form& form, Scope& names);
+  Operands(const Statement& statement, std::string_view form, Scope& names) : Operands(statement, Form(form), names) {}
 
   Scope& scope;
 

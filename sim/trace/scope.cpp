@@ -19,17 +19,26 @@ void Scope::leave() {
 }
 
 void Scope::declare(std::string_view name, Value value) {
+  // Naming a long list again and again would otherwise turn a short trace into gigabytes.
+  constexpr std::size_t kMostListed = 1 << 26;
+  listed_ += value.items.size();
+  if (listed_ > kMostListed) fail(name, fmt::format("the named lists hold more than {} values in all", kMostListed));
   auto& stack = bindings_[std::string(name)];
   if (!stack.empty() && stack.back().depth == marks_.size()) fail(name, fmt::format("'{}' is already declared", name));
   stack.push_back({std::move(value), marks_.size()});
   declared_.emplace_back(name);
 }
 
-const Value* Scope::find(std::string_view name) const {
+const Scope::Binding* Scope::find_binding(std::string_view name) const {
   const auto entry = bindings_.find(name);
   if (entry == bindings_.end()) return nullptr;
   entry->second.back().used = true;
-  return &entry->second.back().value;
+  return &entry->second.back();
+}
+
+const Value* Scope::find(std::string_view name) const {
+  const Binding* binding = find_binding(name);
+  return binding != nullptr ? &binding->value : nullptr;
 }
 
 void Scope::declare_builtin(std::string_view name, Value value) {
@@ -87,9 +96,16 @@ Value Scope::evaluate_operator(const Expression& expression) {
 }
 
 Value Scope::evaluate_index(const Expression& expression) {
-  const Value whole = evaluate(expression.parts[0]);
+  const Expression& indexed = expression.parts[0];
+  const Binding* named = indexed.kind == Syntax::kName ? find_binding(indexed.text) : nullptr;
+  const Binding unnamed{named == nullptr ? evaluate(indexed) : Value{}};
+  const Binding& binding = named != nullptr ? *named : unnamed;
+  const Value& whole = binding.value;
   const NodeId index = per_lane(expression.parts[1]);
-  if (whole.kind == Value::Kind::kList) return {.node = nodes_.element(whole.items, index)};
+  if (whole.kind == Value::Kind::kList) {
+    if (!binding.stored_list) binding.stored_list = nodes_.store_list(whole.items);
+    return {.node = nodes_.element(*binding.stored_list, index)};
+  }
   if (whole.kind == Value::Kind::kWord) fail_unknown(expression.text, whole.word);
   if (whole.kind != Value::Kind::kBarriers)
     fail(expression.text, "only a list or an array of mbarriers can be indexed");

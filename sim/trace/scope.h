@@ -53,10 +53,12 @@ class Scope {
  private:
   struct Binding {
     Value value;
-    std::size_t depth;
+    std::size_t depth = 0;
     mutable bool used = false;
+    mutable std::optional<Node> stored_list{};
   };
 
+  [[nodiscard]] const Binding* find_binding(std::string_view name) const;
   NodeId as_number(const Value& value, const Expression& expression) const;
   void require_uniform(NodeId node, const Expression& expression) const;
   std::int64_t as_constant(NodeId node, const Expression& expression) const;
@@ -71,6 +73,7 @@ class Scope {
   std::map<std::string, std::vector<Binding>, std::less<>> bindings_;
   std::vector<std::string> declared_;
   std::vector<std::size_t> marks_;
+  std::size_t listed_ = 0;
 };
 
 }  // namespace tmasim::trace

@@ -224,9 +224,10 @@ struct Number : On<with_text<&Assembler::add_number>, digit, star<identifier_oth
 struct String
     : seq<one<'"'>, On<leaf<Kind::kText>, star<not_one<'"', '\r', '\n'>>>, Must<one<'"'>, "a closing quote">> {};
 
+struct Comma : opt<Symbol<','>> {};
 struct Value;
 struct Needed : Must<Value, "a value"> {};
-struct Items : opt<Value, star<Symbol<','>, Value>, opt<Symbol<','>>> {};
+struct Items : opt<Value, star<Symbol<','>, Value>, Comma> {};
 struct List : On<close<Kind::kList>, Open<Symbol<'['>>, Items, Must<one<']'>, "',' or ']'">> {};
 struct Call : On<close<Kind::kCall>, at<identifier, Space, one<'('>>, Open<identifier>, Space, Symbol<'('>, Items,
                  Must<one<')'>, "',' or ')'">> {};
@@ -256,7 +257,8 @@ struct For : seq<Head<keyword<'f', 'o', 'r'>>,
                  Must<Symbol<'.', '.'>, "'..'">, On<fixed_key<"to">>, OperandValue,
                  opt<On<fixed_key<"step">, keyword<'s', 't', 'e', 'p'>>, Space, opt<Symbol<'='>>, OperandValue>> {};
 struct ElseIf : Head<keyword<'e', 'l', 's', 'e'>, plus<blank>, keyword<'i', 'f'>> {};
-struct Plain : seq<sor<ElseIf, Head<identifier, star<one<'.'>, plus<identifier_other>>>>, opt<Argument>, star<Pair>> {};
+struct Plain : seq<sor<ElseIf, Head<identifier, star<one<'.'>, plus<identifier_other>>>>, opt<Argument, Comma>,
+                   star<Pair, Comma>> {};
 struct Comment : seq<one<'#'>, star<not_one<'\n'>>> {};
 struct End : at<sor<one<'\n', '}', '#'>, string<'\r', '\n'>, eof>> {};
 struct Ending : sor<On<open_block, one<'{'>>, Must<End, "an operator, `key=value` or the end of the line">> {};

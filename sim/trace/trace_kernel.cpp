@@ -59,7 +59,7 @@ class TraceWarp final : public Warp {
       operation_.loops[loop] = static_cast<std::int32_t>(frame_.slots[step.loop_slots[loop]]);
   }
 
-  [[nodiscard]] bool in_range(std::uint32_t slot) const {
+  [[nodiscard]] bool in_range(Slot slot) const {
     const auto& slots = frame_.slots;
     return slots[slot + 2] > 0 ? slots[slot] < slots[slot + 1] : slots[slot] > slots[slot + 1];
   }

@@ -10,6 +10,10 @@ namespace tmasim::trace {
 // accident.
 constexpr std::int64_t kDeclaredBarrierBase = 15 * kMiB;
 
+// Where a warp keeps a variable.
+using Slot = std::uint16_t;
+constexpr std::size_t kMostSlots = 1 << 16;
+
 // Every warp starts with these variables.
 enum BuiltinSlot : std::uint8_t { kCtaSlot, kRankSlot, kWarpSlot, kBuiltinSlots };
 
@@ -24,11 +28,11 @@ struct Step {
     kOperation,
   };
   Kind kind = Kind::kOperation;
+  Slot slot = 0;
+  std::array<Slot, std::tuple_size_v<LoopValues>> loop_slots{};
   SiteId site = 0;
-  std::uint32_t slot = 0;
   NodeId node = 0;
   std::uint32_t target = 0;
-  std::array<std::uint32_t, std::tuple_size_v<LoopValues>> loop_slots{};
   ScalarWork work{};
   Builder build{};
 };

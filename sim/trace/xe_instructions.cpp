@@ -48,9 +48,6 @@ std::vector<NodeId> exact_list(Operands& operands, std::string_view key, std::si
   return list;
 }
 
-// Shared addresses lie below every register and global address.
-Space space_of(std::int64_t address) { return address >= 0 && address <= INT32_MAX ? Space::kShared : Space::kGlobal; }
-
 template <Transfer kTransfer>
 Builder block(const InstructionContext& context) {
   Operands& operands = context.operands;
@@ -115,13 +112,8 @@ Builder lanes(const InstructionContext& context) {
   return xe_action([=, keys = MessageKeys(context, kTransfer, address), vector = operands.optional("vector"),
                     count = operands.constant("lanes", 1, kLanes, xe::kSubgroupLanes),
                     condition = operands.optional_per_lane("if")](const Frame& frame) {
-    xe::LaneMessage message{
-        keys.message(frame),          Space::kGlobal, keys.type, frame.optional(vector).value_or(1), count,
-        kAllLanes >> (kLanes - count)};
-    if (condition) {
-      frame.lanes(*condition, message.mask, message.addresses);
-      for (int lane = 0; lane < count; ++lane) message.mask ^= LaneMask{message.addresses[lane] == 0} << lane;
-    }
+    xe::LaneMessage message{keys.message(frame), Space::kGlobal, keys.type, frame.optional(vector).value_or(1), count};
+    message.mask = frame.active_lanes(condition, kAllLanes >> (kLanes - count));
     if (message.mask != 0) {
       frame.lanes(address, message.mask, message.addresses);
       message.space = space_of(message.addresses[std::countr_zero(message.mask)]);

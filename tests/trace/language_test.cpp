@@ -63,6 +63,19 @@ TEST(Blocks, ALetMayDependOnTheLane) {
             "dcba");
 }
 
+TEST(Blocks, ALaneThatIsLeftOutComputesNothing) {
+  EXPECT_EQ(final_bytes("shared S size=2\nwarp w {\nst.shared addr=S + lane - 1 bytes=1 value=120/lane if=lane == 1 || "
+                        "lane == 2\n}",
+                        "S"),
+            "x<");
+}
+
+TEST(Expressions, ANamedListMayBeIndexedInSeveralWays) {
+  EXPECT_EQ(
+      result_of("for i in 0..2 {\nlet inner = [i, 7]\nx = x*100 + table[i]*10 + inner[1 - i]\n}", "let table = [3, 4]"),
+      3741);
+}
+
 TEST(Params, SetTakesNumbersListsAndNames) {
   const std::string params = "param n = 1\nparam list = [1]\nparam type = u8";
   EXPECT_EQ(result_of("x = n + list[1] + sizeof(type)", params, {{"n", "4 KiB"}, {"list", "[1, 20]"}, {"type", "F32"}}),
@@ -120,7 +133,7 @@ TEST(Files, OneAsPeopleSaveItReadsLikeACleanOne) {
       "dst=S mbar=b\nmbarrier.wait b parity=0\n}\n";
   const std::string saved =
       "\xEF\xBB\xBF# größe\r\nglobal\tG size = 4 KiB fill=IOTA \r\n\r\ntensormap m base=G dtype=BF16 dims=[ 64 , 8, ] "
-      "strides=[128] box=[64,8] swizzle=128b\r\n"
+      "strides=[128] box=[64,8], swizzle=128b,\r\n"
       "shared S size=1kib\r\nmbarrier b count=1\r\nwarp w{ # 主\r\n\tmbarrier.arrive b expect_tx=0x400\r\n\ttma.load m "
       "coords=[0, 0] dst=S mbar=b\r\n\tmbarrier.wait b parity=0\r\n}";
   EXPECT_EQ(bytes_and_cycles(saved), bytes_and_cycles(clean));
@@ -140,6 +153,8 @@ TEST(Files, ANumPyDumpFillsABufferAgain) {
             final_bytes(request, "G"));
   EXPECT_THAT(input_error({{folder.write("small.trace", "global G size=16 fill=file(\"g.npy\")")}}),
               HasSubstr("holds 4000 bytes, but the buffer has only 16"));
+  EXPECT_THAT(read_npy(folder.path("g.npy"), {}).shape, ElementsAre(4000));
+  EXPECT_EQ(read_data_file(folder.write("CAPITALS.NPY", npy_header(ElementType::kU8, 4) + "data"), {}), "data");
   folder.write("cut.npy", npy_header(ElementType::kF32, 64) + "short");
   EXPECT_THAT(input_error({{folder.write("cut.trace", "global G size=64 fill=file(\"cut.npy\")")}}),
               HasSubstr("promises 64 bytes, but it has 5"));
