@@ -3,12 +3,16 @@
 #pragma once
 
 #include "models/core/kernel.h"
-#include "sim/ptx/types.h"
+#include "sim/ptx/syntax.h"
 
 namespace tmasim::ptx {
 
 constexpr Word kSharedWindow = Word{0x7F00} << 32;
 constexpr Word kLocalWindow = Word{0x7E00} << 32;
+constexpr Word kCodeWindow = Word{0x7D00} << 32;
+
+// Functions are inlined, so their addresses serve only to tell them apart.
+inline Word address_of(const Function& function) { return kCodeWindow + function.at; }
 
 // Above its offset, a shared address holds 0 for the CTA's own memory, or one more than another CTA's rank.
 constexpr int kRankShift = 24;

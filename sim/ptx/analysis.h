@@ -21,8 +21,7 @@ struct Block {
   bool joins = false;  // it has several predecessors
 };
 
-// The reachable blocks. Each follows all that can precede it, except by a loop's back edge, and a loop comes before its
-// exits. So diverged lanes meet again if those that are furthest behind always run first.
+// The reachable blocks, in the order of flow_order().
 std::vector<Block> order_blocks(const Listing& listing);
 
 // Sets Instruction::spins.

@@ -48,6 +48,16 @@ Word highest_bit(const Variant& v, Word a) {
   const Word width = std::bit_width(v.type.is_signed() && value >> 63 != 0 ? ~value : value);
   return v.mode != 0 && width != 0 ? v.type.bits - width : width - 1;
 }
+// The place of the `offset`th set bit, counting up from `base`, or down if it is negative; all ones if there is none.
+Word nth_set_bit(const Variant&, Word mask, Word base, Word offset) {
+  const auto wanted = static_cast<std::int64_t>(kS32.extend(offset));
+  std::int64_t left = std::max<std::int64_t>(std::abs(wanted), 1);
+  for (Word place = kU32.truncate(base); place < 32; place += wanted < 0 ? ~Word{0} : 1) {
+    if ((mask >> place & 1) != 0 && --left == 0) return place;
+    if (wanted == 0) break;
+  }
+  return ~Word{0};
+}
 Word reversal(const Variant& v, Word a) {
   Word result = 0;
   for (int bit = 0; bit < v.type.bits; ++bit) result = result << 1 | (a >> bit & 1);
@@ -112,6 +122,7 @@ std::optional<Arithmetic> bit_instruction(Modifiers& modifiers) {
   if (name == "popc") return arithmetic<population>(typed(), kBitCount);
   if (name == "clz") return arithmetic<leading_zeros>(typed(), kBitCount);
   if (name == "bfind") return arithmetic<highest_bit>(typed(modifiers.take("shiftamt") ? 1 : 0), kBitCount);
+  if (name == "fns") return arithmetic<nth_set_bit>(typed(), kBitCount + on_pipe(Pipe::kInteger, 20, 20));
   if (name == "brev") return arithmetic<reversal>(typed(), kBitCount);
   if (name == "bfe") return arithmetic<extraction>(typed(), kSimple + kMergeable);
   if (name == "bfi") return arithmetic<insertion>(typed(), kSimple + kMergeable);

@@ -1,99 +1,41 @@
-#include <algorithm>
-
+#include "sim/flow_order.h"
 #include "sim/ptx/analysis.h"
 
 namespace tmasim::ptx {
 namespace {
 
-struct Node {
-  Block block;
-  std::vector<std::uint32_t> successors{};
-  std::vector<std::uint32_t> predecessors{};
-  int entered = 0;  // times of a depth-first search, from 1
-  int left = 0;
-  int loop_depth = 0;  // a loop's header does not count as inside it
-
-  [[nodiscard]] bool is_ancestor_of(const Node& other) const { return entered <= other.entered && other.left <= left; }
-};
-
-std::vector<Node> build_graph(const std::vector<Instruction>& instructions) {
+std::vector<Block> split_into_blocks(const std::deque<Instruction>& instructions) {
   std::vector<bool> leads(instructions.size() + 1);
   leads[0] = true;
   for (std::size_t index = 0; index < instructions.size(); ++index) {
     if (instructions[index].transfers_control()) leads[index + 1] = true;
     for (const std::uint32_t target : instructions[index].targets) leads[target] = true;
   }
-  std::vector<Node> nodes;
-  std::vector<std::uint32_t> node_at(instructions.size());
+  std::vector<Block> blocks;
   for (std::uint32_t index = 0; index < instructions.size(); ++index) {
-    if (leads[index]) nodes.push_back({{index}});
-    nodes.back().block.end = index + 1;
-    node_at[index] = nodes.size() - 1;
+    if (leads[index]) blocks.push_back({index});
+    blocks.back().end = index + 1;
   }
-  for (std::uint32_t index = 0; index < nodes.size(); ++index) {
-    Node& node = nodes[index];
-    const Instruction& last = instructions[node.block.end - 1];
-    for (const std::uint32_t target : last.targets) node.successors.push_back(node_at[target]);
-    if (last.falls_through()) node.successors.push_back(index + 1);
-    for (const std::uint32_t successor : node.successors) nodes[successor].predecessors.push_back(index);
-  }
-  return nodes;
-}
-
-// Returns the post-order.
-std::vector<std::uint32_t> search(std::vector<Node>& nodes) {
-  for (Node& node : nodes) node.entered = 0;
-  std::vector<std::uint32_t> order;
-  std::vector<std::pair<std::uint32_t, std::size_t>> stack{{0, 0}};
-  int time = nodes[0].entered = 1;
-  while (!stack.empty()) {
-    auto& [index, visited] = stack.back();
-    if (visited == nodes[index].successors.size()) {
-      nodes[index].left = ++time;
-      order.push_back(index);
-      stack.pop_back();
-    } else if (const std::uint32_t next = nodes[index].successors[visited++]; nodes[next].entered == 0) {
-      nodes[next].entered = ++time;
-      stack.emplace_back(next, 0);
-    }
-  }
-  return order;
-}
-
-// A loop's body is what reaches its header backwards without leaving the header's subtree.
-void measure_loops(std::vector<Node>& nodes, const std::vector<std::uint32_t>& reachable) {
-  std::vector<const Node*> counted_for(nodes.size());
-  for (const std::uint32_t index : reachable) {
-    const Node& header = nodes[index];
-    counted_for[index] = &header;
-    for (std::vector<std::uint32_t> pending = header.predecessors; !pending.empty();) {
-      Node& node = nodes[pending.back()];
-      const bool fresh = std::exchange(counted_for[pending.back()], &header) != &header;
-      pending.pop_back();
-      if (!fresh || !header.is_ancestor_of(node)) continue;
-      ++node.loop_depth;
-      pending.insert(pending.end(), node.predecessors.begin(), node.predecessors.end());
-    }
-  }
+  return blocks;
 }
 
 }  // namespace
 
 std::vector<Block> order_blocks(const Listing& listing) {
-  std::vector<Node> nodes = build_graph(listing.instructions);
-  measure_loops(nodes, search(nodes));
-  // What the search visits first comes last in the reversed post-order.
-  for (Node& node : nodes) {
-    std::ranges::sort(node.successors, {},
-                      [&](std::uint32_t index) { return std::pair(nodes[index].loop_depth, index); });
+  const std::vector<Block> blocks = split_into_blocks(listing.instructions);
+  FlowGraph graph(blocks.size());
+  std::vector<int> predecessors(blocks.size());
+  for (std::uint32_t index = 0; index < blocks.size(); ++index) {
+    const Instruction& last = listing.instructions[blocks[index].end - 1];
+    for (const std::uint32_t target : last.targets)
+      graph[index].push_back(std::ranges::lower_bound(blocks, target, {}, &Block::begin) - blocks.begin());
+    if (last.falls_through()) graph[index].push_back(index + 1);
+    for (const std::uint32_t successor : graph[index]) ++predecessors[successor];
   }
-  std::vector<Block> blocks;
-  for (const std::uint32_t index : search(nodes)) {
-    blocks.push_back(nodes[index].block);
-    blocks.back().joins = nodes[index].predecessors.size() > 1;
-  }
-  std::ranges::reverse(blocks);
-  return blocks;
+  std::vector<Block> ordered;
+  for (const std::uint32_t index : flow_order(graph))
+    ordered.push_back({blocks[index].begin, blocks[index].end, predecessors[index] > 1});
+  return ordered;
 }
 
 }  // namespace tmasim::ptx

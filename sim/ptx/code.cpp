@@ -45,6 +45,9 @@ Code compile(Listing listing, Kernel& kernel, bool track_everything) {
   classify_buffers(listing, kernel, track_everything);
 
   Code code;
+  for (const Instruction& instruction : listing.instructions) {
+    if (instruction.makes_unknown_values()) code.product_sites.insert(instruction.site);
+  }
   code.scoreboard_entries = assign_scoreboard(listing, serialises_products(listing, definitions));
   const std::vector<Block> blocks = order_blocks(listing);
   schedule(listing, blocks);

@@ -1,6 +1,8 @@
 // A kernel as warps run it: runs of arithmetic, each with its cost summed and with one other instruction at its end.
 #pragma once
 
+#include <set>
+
 #include "sim/ptx/analysis.h"
 
 namespace tmasim::ptx {
@@ -21,6 +23,7 @@ struct Code {
   std::uint32_t scoreboard_entries = 0;
   std::vector<PresetRegister> presets;
   Bytes local_bytes = 0;
+  std::set<SiteId> product_sites;
 };
 
 // Analyses the listing, and classifies the kernel's buffers.

@@ -95,6 +95,7 @@ Arithmetic conversion(Modifiers& modifiers) {
   Variant v = take_float_modifiers(modifiers, modifiers.require_type());
   v.from = modifiers.require_type();
   if (modifiers.take("pack")) {
+    if (v.type.bits > 16) modifiers.refuse("it packs values of at most 16 bits");
     return modifiers.take("b32") ? arithmetic<clamped_pair>(v, kSimple) : arithmetic<clamped_halves>(v, kSimple);
   }
   if (const auto integral = modifiers.take_one_of({"rni", "rzi", "rmi", "rpi"})) {

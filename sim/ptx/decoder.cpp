@@ -9,6 +9,7 @@ namespace tmasim::ptx {
 namespace {
 
 constexpr std::int64_t kMostStatements = 1'000'000;
+constexpr std::int64_t kMostOperands = 16 * kMostStatements;
 constexpr int kDeepestNesting = 500;
 constexpr op::Compute kBranchCost{1, {}, 4};
 constexpr Bytes kMostLocalBytes = 64 * kKiB;
@@ -30,6 +31,16 @@ std::string likely_meant(std::string_view name) {
   }
   const std::string suggestion = suggest_name(alike, name);
   return suggestion.starts_with("did you mean") && !find_name(alike, name) ? suggestion : "";
+}
+
+Word is_chosen(const Variant&, Word pointer, Word function, Word active) {
+  return pointer == function ? active & 1 : 0;
+}
+
+std::int64_t operands_in(const std::vector<Operand>& operands) {
+  std::int64_t count = std::ssize(operands);
+  for (const Operand& operand : operands) count += operands_in(operand.items);
+  return count;
 }
 
 class Decoder {
@@ -57,6 +68,7 @@ class Decoder {
   struct Call {
     const Function* function;
     std::uint32_t return_label = 0;
+    const UserLine* user_line = nullptr;  // of the call
   };
 
   std::uint32_t new_label() {
@@ -71,7 +83,7 @@ class Decoder {
 
   Symbol allocate(const Variable& variable) {
     if (const auto placed = request_.addresses.find(&variable); placed != request_.addresses.end()) {
-      return {Symbol::Kind::kVariable, placed->second, variable.space, variable.type};
+      return {Symbol::Kind::kVariable, placed->second, variable.space, variable.type, variable.size};
     }
     if (variable.space == StateSpace::kRegister) return {.value = unit_.listing.registers++, .type = variable.type};
     const Bytes address = round_up(local_top_, variable.alignment);
@@ -81,7 +93,7 @@ class Decoder {
                                                  kMostLocalBytes));
     }
     unit_.listing.local_bytes = std::max(unit_.listing.local_bytes, local_top_);
-    return {Symbol::Kind::kVariable, static_cast<Word>(address), StateSpace::kLocal, variable.type};
+    return {Symbol::Kind::kVariable, static_cast<Word>(address), StateSpace::kLocal, variable.type, variable.size};
   }
 
   void declare(Scope& scope, const Variable& variable) {
@@ -97,6 +109,13 @@ class Decoder {
     }
   }
 
+  void count_operands(std::int64_t more) {
+    operands_ += more;
+    if (operands_ <= kMostOperands) return;
+    unit_.module.fail(request_.kernel.at,
+                      fmt::format("with its calls inlined, the kernel has more than {} operands", kMostOperands));
+  }
+
   void block(Scope& outer, const std::vector<Statement>& body) {
     Scope scope(&outer);
     const Bytes local_top = local_top_;
@@ -108,6 +127,7 @@ class Decoder {
                           fmt::format("with its calls inlined, the kernel has more than {} statements or {} levels",
                                       kMostStatements, kDeepestNesting));
       }
+      count_operands(operands_in(each.operands) + std::ssize(each.variables));
       for (const Variable& variable : each.variables) declare(scope, variable);
       if (each.kind == Statement::Kind::kBlock) block(scope, each.body);
       if (each.kind == Statement::Kind::kLabel) place_label(scope.find(each.word, unit_.listing.registers)->value);
@@ -118,7 +138,8 @@ class Decoder {
   }
 
   void instruction(Scope& scope, const Statement& statement) {
-    Line line(unit_, scope, statement, request_.sites.add(statement));
+    user_line_ = request_.sites.user_line(statement, calls_.back().user_line);
+    Line line(unit_, scope, statement, request_.sites.add(statement, user_line_));
     if (!control(line) && !decode_memory(line) && !decode_copy(line) && !decode_synchronisation(line) &&
         !decode_collective(line) && !decode_arithmetic(line)) {
       line.modifiers.refuse(likely_meant(line.modifiers.name()));
@@ -135,13 +156,14 @@ class Decoder {
     branch.arithmetic.cost = kBranchCost;
   }
 
-  static void indexed_jump(Line& line) {
+  void indexed_jump(Line& line) {
     line.modifiers.require_one_of({"idx"});
     const Value index = line.value();
     std::vector<std::uint32_t> targets;
     for (const Operand& label : line.symbol_of(line.next(), Symbol::Kind::kBranchTargets).statement->operands) {
       targets.push_back(label_of(line, label));
     }
+    count_operands(std::ssize(targets));
     jump(line, targets, index);
   }
 
@@ -176,6 +198,8 @@ class Decoder {
     const std::vector<Operand> arguments = list();
     if (const auto found = unit_.module.functions.find(callee.name); found != unit_.module.functions.end()) {
       inline_call(line, found->second, results, arguments);
+    } else if (line.find(callee) != nullptr) {
+      indirect_call(line, line.value_of(callee), results, arguments);
     } else if (callee.name == "__assertfail") {
       line.emit(Opcode::kTrap).mode = static_cast<int>(TrapCause::kAssertion);
     } else if (callee.name == "vprintf") {
@@ -183,6 +207,36 @@ class Decoder {
     } else {
       line.modifiers.refuse(fmt::format("'{}' is not a function defined in this file", callee.name));
     }
+  }
+
+  [[nodiscard]] bool is_running(const Function& function) const {
+    return std::ranges::find(calls_, &function, &Call::function) != calls_.end();
+  }
+
+  // Each function that the pointer could hold is inlined, for the lanes in which it does.
+  void indirect_call(Line& line, Value pointer, const std::vector<Operand>& results,
+                     const std::vector<Operand>& arguments) {
+    const auto fits = [&](const Variable& declared, const Operand& given) {
+      const Symbol* symbol = line.find(given);
+      return declared.space == StateSpace::kRegister || (symbol != nullptr && symbol->size == declared.size);
+    };
+    line.next();  // the prototype, or a list of targets
+    const Value callee = line.compute(step::move(), {pointer});
+    Value uncalled = line.guard();
+    for (const Function* function : request_.used.pointed_functions) {
+      count_operands(1 + std::ssize(results) + std::ssize(arguments));
+      if (is_running(*function) || !std::ranges::equal(function->results, results, fits) ||
+          !std::ranges::equal(function->parameters, arguments, fits)) {
+        continue;
+      }
+      const Value calls =
+          line.compute(arithmetic<is_chosen>({}, kFree), {callee, constant(address_of(*function)), uncalled});
+      uncalled = line.compute(step::logic(step::Logic::kXor), {uncalled, calls});
+      line.set_guard(calls.reg);
+      inline_call(line, *function, results, arguments);
+    }
+    line.set_guard(uncalled.reg);
+    line.emit(Opcode::kTrap).mode = static_cast<int>(TrapCause::kUnknownCallee);
   }
 
   // A .param is the caller's own variable; a .reg is copied in or out.
@@ -200,9 +254,8 @@ class Decoder {
 
   void inline_call(Line& line, const Function& function, const std::vector<Operand>& results,
                    const std::vector<Operand>& arguments) {
-    if (function.entry || std::ranges::find(calls_, &function, &Call::function) != calls_.end()) {
+    if (function.entry || is_running(function))
       line.modifiers.refuse("recursion and calls of kernels are not modelled");
-    }
     Scope parameters(&globals_);
     bind_parameters(line, parameters, function.results, results);
     bind_parameters(line, parameters, function.parameters, arguments);
@@ -213,8 +266,9 @@ class Decoder {
     jump(line, {end});
     unit_.listing.instructions.back().guard = kNoRegister;
     place_label(start);
-    calls_.push_back({&function, end});
+    calls_.push_back({&function, end, user_line_});
     block(parameters, function.body);
+    user_line_ = calls_.back().user_line;
     calls_.pop_back();
     place_label(end);
     for (std::size_t index = 0; index < results.size(); ++index) {
@@ -229,8 +283,10 @@ class Decoder {
   Scope globals_{nullptr};
   std::vector<std::uint32_t> labels_;  // the instruction at each
   std::vector<Call> calls_;
+  const UserLine* user_line_ = nullptr;  // of the statement being decoded
   Bytes local_top_ = 0;
   std::int64_t statements_ = 0;
+  std::int64_t operands_ = 0;
   int depth_ = 0;
 };
 

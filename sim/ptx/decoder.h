@@ -4,6 +4,7 @@
 #include "sim/ptx/address_spaces.h"
 #include "sim/ptx/instruction.h"
 #include "sim/ptx/sites.h"
+#include "sim/ptx/used_names.h"
 
 namespace tmasim::ptx {
 
@@ -13,6 +14,7 @@ using Addresses = std::map<const Variable*, Word>;
 struct DecodeRequest {
   const Module& module;
   const Function& kernel;
+  const UsedNames& used;
   const Addresses& addresses;
   const ConstantMemory& constants;
   double clock_mhz;

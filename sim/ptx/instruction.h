@@ -1,6 +1,7 @@
 // A kernel after decoding: calls are inlined, names are numbers, and compound instructions are broken into steps.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "sim/ptx/arithmetic.h"
@@ -63,7 +64,7 @@ enum : std::uint8_t { kShared, kGlobal, kBarrier, kMulticast, kPolicy, kSize, kB
 
 enum class ShuffleMode : std::uint8_t { kUp, kDown, kButterfly, kIndex };
 enum class VoteMode : std::uint8_t { kAll, kAny, kUniform, kBallot };
-enum class TrapCause : std::uint8_t { kTrap, kAssertion };
+enum class TrapCause : std::uint8_t { kTrap, kAssertion, kUnknownCallee };
 
 // Bits of a wgmma's `mode`.
 constexpr int kTransposesA = 1;
@@ -104,6 +105,9 @@ struct Instruction {
   [[nodiscard]] bool stores() const {
     return opcode == Opcode::kStore || opcode == Opcode::kStoreMatrix || opcode == Opcode::kAtomic;
   }
+  [[nodiscard]] bool makes_unknown_values() const {
+    return opcode == Opcode::kOpaque || opcode == Opcode::kMatrixMultiply;
+  }
   [[nodiscard]] bool transfers_control() const { return opcode >= Opcode::kBranch && opcode <= Opcode::kTrap; }
   [[nodiscard]] bool falls_through() const { return !transfers_control() || guard != kNoRegister; }
 
@@ -128,7 +132,7 @@ struct PresetRegister {
 };
 
 struct Listing {
-  std::vector<Instruction> instructions;  // the last is an unguarded exit
+  std::deque<Instruction> instructions;  // the last is an unguarded exit
   RegisterId registers = 0;
   std::vector<PresetRegister> presets;
   Bytes local_bytes = 0;  // of one thread

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "models/memory/lane_transfer.h"
-#include "sim/program.h"
 #include "sim/ptx/lane_data.h"
 #include "sim/ptx/matrix_descriptor.h"
 
@@ -29,18 +28,15 @@ bool counts_each_time(const Action& action) {
 
 void Issuer::refuse_unknown(SiteId origin, std::string_view role) const {
   const Site& site = kernel_.sources.sites[origin];
-  const std::string_view statement = kernel_.sources.line_of(origin).substr(site.column - 1, site.length);
-  const std::size_t product = statement.find("mma");
-  if (product == std::string_view::npos && !kernel_.tracks_everything) throw SkippedBytesNeeded();
+  const bool is_product = kernel_.code.product_sites.contains(origin);
+  if (!is_product && !kernel_.tracks_everything) throw SkippedBytesNeeded();
   std::string where = fmt::format("line {}", site.line);
   if (site.user_line > 0)
     where += fmt::format(" ({}:{})", kernel_.sources.files[site.user_file].name(), site.user_line);
   throw Fault(
       rules::kNotModelled,
-      fmt::format(
-          "{} depends on an unknown value, which {} on {}; tensor-core products are timed but not computed", role,
-          product == std::string_view::npos ? "was loaded from a stored product" : "is the result of the product",
-          where),
+      fmt::format("{} depends on an unknown value, which {} on {}; tensor-core products are timed but not computed",
+                  role, is_product ? "is the result of the product" : "was loaded from a stored product", where),
       "keep the results of wgmma and mma out of addresses and branches, for example with selp");
 }
 

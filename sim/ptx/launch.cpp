@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "sim/config/config.h"
 #include "sim/files.h"
+#include "sim/input_source.h"
 #include "sim/ptx/kernel_choice.h"
-#include "sim/ptx/launch_file.h"
+#include "sim/ptx/launch_values.h"
 #include "sim/ptx/layout.h"
 
 namespace tmasim {
@@ -12,11 +14,8 @@ namespace ptx {
 namespace {
 
 constexpr std::int64_t kMostThreads = 1024;
-constexpr std::int64_t kMostCtas = INT32_MAX;
 constexpr std::int64_t kMostRegisters = 255;
 constexpr int kWarpsInAGroup = 4;
-
-std::string to_text(const Extent& extent) { return fmt::format("[{}, {}, {}]", extent[0], extent[1], extent[2]); }
 
 // A number, or a list of up to three.
 Extent read_extent(const YamlNode& node, std::int64_t most) {
@@ -76,13 +75,10 @@ void describe_grid(const YamlNode& launch, const Function& function, CompiledKer
 double read_clock(const YamlNode& launch, const Chip& chip, Program& program) {
   const YamlNode* clock = launch.find("clock_mhz");
   if (clock == nullptr) return chip.clock_mhz;
-  if (clock->number() < 1 || clock->number() > 100'000) clock->fail("'clock_mhz' must be from 1 to 100000");
+  if (clock->number() < 1 || clock->number() > kFastestClockMhz)
+    clock->fail(fmt::format("'clock_mhz' must be from 1 to {}", kFastestClockMhz));
   program.config_overrides.emplace_back("clock_mhz", clock->text());
   return clock->number();
-}
-
-const SourceFile& add_file(Program& program, const std::string& path, std::string text) {
-  return program.sources->files.emplace_back(path, std::move(text));
 }
 
 }  // namespace
@@ -91,21 +87,20 @@ const SourceFile& add_file(Program& program, const std::string& path, std::strin
 Program load_launch(const LoadRequest& request) {
   using namespace ptx;
   const Input& input = request.input;
-  if (!input.params.empty()) {
-    throw InputError({input.path},
-                     fmt::format("a launch has no param '{}'; a config key has a dot", input.params[0].first));
-  }
   Program program;
-  if (!input.text) program.files_read.push_back(input.path);
-  const YamlNode launch = YamlNode::parse(
-      add_file(program, input.path, input.text ? *input.text : read_file(input.path)).text(), input.path);
+  const SourceFile& file = add_input_source(input, program);
+  const YamlNode launch = YamlNode::parse(file.text(), file.name());
+  if (launch.find("ptx") == nullptr && launch.find("input") != nullptr)
+    launch.fail("this is a sweep, not a kernel launch; use `tmasim sweep`");
+  if (launch.find("extends") != nullptr || launch.find("family") != nullptr)
+    launch.fail("this is a config, not a kernel launch; pass it with --config");
   launch.allow_only(
       {"ptx", "kernel", "grid", "block", "cluster", "shared_bytes", "registers", "clock_mhz", "buffers", "args"});
 
   const std::string ptx_path = resolve_path(launch.at("ptx").text(), input.path);
   program.files_read.push_back(ptx_path);
-  const Module module =
-      parse_module(add_file(program, ptx_path, read_file(ptx_path, kLargestTextInput, launch.at("ptx").place)));
+  const Module module = parse_module(
+      program.sources->files.emplace_back(ptx_path, read_file(ptx_path, kLargestTextInput, launch.at("ptx").place)));
   const YamlNode* name = launch.find("kernel");
   const Function& function =
       name != nullptr ? choose_kernel(module, name->text(), name->place) : choose_kernel(module, "", launch.place);
@@ -115,10 +110,11 @@ Program load_launch(const LoadRequest& request) {
   kernel.launch_site = add_site(*program.sources, launch.at("grid"));
   kernel.tracks_everything = request.track_everything || !request.observed.empty();
   describe_grid(launch, function, kernel);
-  const Addresses addresses = lay_out(module, function, launch, program, kernel);
-  Sites sites(*program.sources, 1, module, function);
-  Listing listing =
-      decode_kernel({module, function, addresses, kernel.constants, read_clock(launch, request.chip, program), sites});
+  const UsedNames used = find_used_names(module, function);
+  const Addresses addresses = lay_out(module, function, used, launch, program, kernel);
+  Sites sites(program, 1, module, function);
+  Listing listing = decode_kernel(
+      {module, function, used, addresses, kernel.constants, read_clock(launch, request.chip, program), sites});
   kernel.code = compile(std::move(listing), kernel, kernel.tracks_everything);
   return program;
 }

@@ -4,7 +4,8 @@
 #include "sim/files.h"
 #include "sim/ptx/kernel_choice.h"
 #include "sim/ptx/launch.h"
-#include "sim/ptx/layout.h"
+#include "sim/ptx/special_registers.h"
+#include "sim/ptx/used_names.h"
 
 namespace tmasim {
 namespace {
@@ -14,13 +15,11 @@ using namespace ptx;
 std::string quoted(std::string_view text) {
   std::string result = "\"";
   for (const char letter : text) {
-    const bool plain = letter != '"' && letter != '\\' && (letter < 0 || letter >= ' ');
+    const bool plain = letter != '"' && letter != '\\' && static_cast<unsigned char>(letter) >= ' ';
     result += plain ? std::string(1, letter) : fmt::format("\\x{:02X}", static_cast<int>(letter));
   }
   return result + '"';
 }
-
-std::string list(const Extent& extent) { return fmt::format("[{}, {}, {}]", extent[0], extent[1], extent[2]); }
 
 // nvcc does not mark pointers, but converts each before using it.
 bool is_pointer(const Variable& parameter, const std::vector<Statement>& body) {
@@ -70,13 +69,13 @@ std::string launch_template(const std::string& ptx_path, const std::string& kern
   if (!block) block = extent_directive(function, ".maxntid");
   std::string text = fmt::format(
       "# Replace each FILL_IN, then: tmasim run THIS_FILE\nptx: {}\nkernel: {}\ngrid: [FILL_IN, 1, 1]\nblock: {}\n",
-      quoted(named_as), quoted(function.name), block ? list(*block) : "[FILL_IN, 1, 1]");
+      quoted(named_as), quoted(function.name), block ? to_text(*block) : "[FILL_IN, 1, 1]");
   if (const auto cluster = extent_directive(function, ".reqnctapercluster"))
-    text += fmt::format("cluster: {}\n", list(*cluster));
+    text += fmt::format("cluster: {}\n", to_text(*cluster));
   const auto is_dynamic = [](const Variable* variable) {
     return variable->space == StateSpace::kShared && variable->size == 0;
   };
-  if (std::ranges::any_of(used_variables(module, function), is_dynamic))
+  if (std::ranges::any_of(find_used_names(module, function).variables, is_dynamic))
     text += "shared_bytes: FILL_IN  # dynamic shared memory\n";
   return text + "# registers: 32  # a thread's, from ptxas -v; they limit how many CTAs share an SM\nbuffers:\n" +
          buffers + "args:\n" + arguments;

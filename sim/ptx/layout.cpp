@@ -4,16 +4,14 @@
 #include <fmt/core.h>
 
 #include "sim/fill_text.h"
-#include "sim/ptx/launch_file.h"
+#include "sim/ptx/launch_values.h"
 
 namespace tmasim::ptx {
 namespace {
 
-constexpr Bytes kLargestBuffer = 1024 * kGiB;
 constexpr std::size_t kMostBuffers = 10'000;
 constexpr Bytes kMostParameterBytes = 32'764;
 constexpr Bytes kDynamicSharedAlignment = 16;
-constexpr auto kCacheStates = std::to_array<std::string_view>({"cold", "warm"});
 
 const std::vector<YamlNode>& children_of(const YamlNode& launch, std::string_view key, YamlNode::Kind kind) {
   static const std::vector<YamlNode> kNone;
@@ -24,27 +22,32 @@ const std::vector<YamlNode>& children_of(const YamlNode& launch, std::string_vie
 
 class Layout {
  public:
-  Layout(const Module& module, const Function& function, const YamlNode& launch, Program& program,
-         CompiledKernel& kernel)
+  Layout(const Module& module, const Function& function, const UsedNames& used, const YamlNode& launch,
+         Program& program, CompiledKernel& kernel)
       : module_(module),
         function_(function),
         launch_(launch),
         program_(program),
         kernel_(kernel),
-        variables_(used_variables(module, function)),
+        variables_(used.variables),
+        reserves_shared_(used.reserved_shared_memory),
         arguments_(children_of(launch, "args", YamlNode::Kind::kList)),
         buffers_(children_of(launch, "buffers", YamlNode::Kind::kMap)) {}
 
   Addresses build() && {
     if (buffers_.size() > kMostBuffers)
       launch_.at("buffers").fail(fmt::format("a launch has at most {} buffers", kMostBuffers));
+    if (variables_.size() > kMostBuffers)
+      module_.fail(function_.at, fmt::format("a kernel may use at most {} variables outside registers and local memory",
+                                             kMostBuffers));
     place_parameters();
     place_variables(StateSpace::kConstant);
     kernel_.constants.seal();
     place_variables(StateSpace::kGlobal);
     for (const YamlNode& node : buffers_) {
-      if (!is_variable(node.key)) add_named(node, node.at("size").integer(1, kLargestBuffer));
+      if (!is_variable(node.key)) add_named(node, node.at("size").integer(1, kMostGlobalBytes));
     }
+    if (reserves_shared_) place_reserved_shared();
     place_shared();
     write_values();
     return std::move(addresses_);
@@ -56,7 +59,11 @@ class Layout {
         variables_, [&](const Variable* each) { return each->name == name && each->space != StateSpace::kShared; });
   }
 
-  GlobalAddress add(Buffer buffer) { return kernel_.buffers[kernel_.add_buffer(std::move(buffer))].address; }
+  GlobalAddress add(Buffer buffer) {
+    const Buffer& added = kernel_.buffers[kernel_.add_buffer(std::move(buffer))];
+    require_addressable(added, *program_.sources);
+    return added.address;
+  }
   GlobalAddress add(std::string name, Bytes size, SiteId site) {
     return add({.name = std::move(name), .size = std::max<Bytes>(size, 1), .fill = {.stated = true}, .site = site});
   }
@@ -67,7 +74,7 @@ class Layout {
       throw InputError(node.key_place, fmt::format("the name '{}' is the kernel's own", node.key));
     Buffer buffer{.name = node.key, .size = size, .site = add_site(*program_.sources, node)};
     if (const YamlNode* fill = node.find("fill")) buffer.fill = parse_fill(fill->text(), size, fill->place, program_);
-    if (const YamlNode* cache = node.find("l2")) buffer.warm = cache->choose(kCacheStates) == 1;
+    if (const YamlNode* cache = node.find("l2")) buffer.warm = cache->choose(kL2States) == 1;
     return named_[node.key] = add(std::move(buffer));
   }
 
@@ -113,6 +120,17 @@ class Layout {
     }
   }
 
+  // Every CTA has these bytes anyway, so they do not count towards its share of an SM.
+  void place_reserved_shared() {
+    add({.name = "reserved shared memory",
+         .space = Space::kShared,
+         .size = kSharedBase - kReservedSharedStart,
+         .fill = {.stated = true},
+         .site = kernel_.launch_site});
+    kernel_.buffers.back().address = kReservedSharedStart;
+    kernel_.shared_bytes = 0;
+  }
+
   // Static variables come first. Every array of unstated length names the dynamic bytes after them.
   void place_shared() {
     std::int64_t end = kSharedBase;
@@ -140,6 +158,8 @@ class Layout {
 
   [[nodiscard]] Word initial_value(const Operand& value, Type type) const {
     if (value.kind != Operand::Kind::kName) return value.literal_as(type);
+    if (const auto function = module_.functions.find(value.name); function != module_.functions.end())
+      return address_of(function->second);
     const auto found = std::ranges::find(variables_, value.name, &Variable::name);
     if (found == variables_.end())
       module_.fail(value.at, fmt::format("the address of '{}' is not supported as an initial value", value.name));
@@ -175,7 +195,8 @@ class Layout {
   const YamlNode& launch_;
   Program& program_;
   CompiledKernel& kernel_;
-  const std::vector<const Variable*> variables_;
+  const std::vector<const Variable*>& variables_;
+  bool reserves_shared_;
   const std::vector<YamlNode>& arguments_;
   const std::vector<YamlNode>& buffers_;
   std::map<std::string_view, GlobalAddress> named_;  // the launch file's buffers
@@ -184,9 +205,9 @@ class Layout {
 
 }  // namespace
 
-Addresses lay_out(const Module& module, const Function& function, const YamlNode& launch, Program& program,
-                  CompiledKernel& kernel) {
-  return Layout(module, function, launch, program, kernel).build();
+Addresses lay_out(const Module& module, const Function& function, const UsedNames& used, const YamlNode& launch,
+                  Program& program, CompiledKernel& kernel) {
+  return Layout(module, function, used, launch, program, kernel).build();
 }
 
 }  // namespace tmasim::ptx

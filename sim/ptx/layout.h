@@ -8,11 +8,8 @@
 
 namespace tmasim::ptx {
 
-// The global, constant and shared variables that the kernel or its callees name, in the order of their declarations.
-std::vector<const Variable*> used_variables(const Module& module, const Function& kernel);
-
 // `kernel` is the program's, and has its geometry. Throws InputError.
-Addresses lay_out(const Module& module, const Function& function, const YamlNode& launch, Program& program,
-                  CompiledKernel& kernel);
+Addresses lay_out(const Module& module, const Function& function, const UsedNames& used, const YamlNode& launch,
+                  Program& program, CompiledKernel& kernel);
 
 }  // namespace tmasim::ptx

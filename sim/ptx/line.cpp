@@ -8,7 +8,16 @@ using enum Operand::Kind;
 
 Line::Line(Unit& owner, Scope& scope, const Statement& statement, SiteId site)
     : unit(owner), modifiers(owner.module, statement), scope_(scope), statement_(statement), site_(site) {
-  if (statement.guard) guard_ = symbol_of(*statement.guard, Symbol::Kind::kRegister).value;
+  if (!statement.guard) return;
+  guard_ = symbol_of(*statement.guard, Symbol::Kind::kRegister).value;
+  guard_negated_ = statement.guard->negated;
+}
+
+Value Line::guard() { return statement_.guard ? value_of(*statement_.guard) : constant(1); }
+
+void Line::set_guard(RegisterId predicate) {
+  guard_ = predicate;
+  guard_negated_ = false;
 }
 
 const Operand& Line::peek() const {
@@ -76,6 +85,8 @@ Value Line::value_of(const Operand& operand, Type type) {
   if (operand.kind != kName) return constant(operand.literal_as(type));
   const Symbol* symbol = find(operand);
   if (symbol != nullptr && symbol->kind == Symbol::Kind::kVariable) return constant(symbol->value + operand.value);
+  if (const auto& functions = unit.module.functions; symbol == nullptr && functions.contains(operand.name))
+    return constant(ptx::address_of(functions.at(operand.name)));
   const Value reg = symbol == nullptr ? special_register(operand) : Value{result_of(operand)};
   if (operand.negated) return compute(step::logic(step::Logic::kXor), {reg, constant(1)});
   return operand.value == 0 ? reg : compute(step::add(), {reg, constant(operand.value)});
@@ -114,7 +125,7 @@ RegisterId Line::carry_flag() {
 
 Instruction& Line::emit(Opcode opcode, std::vector<Value> sources, std::vector<RegisterId> results) {
   unit.listing.instructions.push_back({.opcode = opcode,
-                                       .guard_negated = statement_.guard && statement_.guard->negated,
+                                       .guard_negated = guard_negated_,
                                        .guard = guard_,
                                        .sources = std::move(sources),
                                        .results = std::move(results),

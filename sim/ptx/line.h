@@ -47,7 +47,7 @@ class Line {
 
   RegisterId temporary() { return unit.listing.registers++; }
   RegisterId carry_flag();
-  // Under the statement's guard. The reference lasts until the next instruction is emitted.
+  // Under the statement's guard.
   Instruction& emit(Opcode opcode, std::vector<Value> sources = {}, std::vector<RegisterId> results = {});
   Instruction& emit_operation(Opcode opcode, const Action& action, std::vector<Value> sources = {},
                               std::vector<RegisterId> results = {});
@@ -55,7 +55,9 @@ class Line {
   Value compute(const Arithmetic& arithmetic, std::vector<Value> sources);
   // Emits an instruction whose only effect in the model is its time.
   void spend(const op::Compute& cost);
-  void skip_operands() { next_ = statement_.operands.size(); }
+  // The statement's guard, as a predicate; and another in its place, for what is emitted from now on.
+  Value guard();
+  void set_guard(RegisterId predicate);
 
   // Checks that every modifier and operand was used.
   void finish() const;
@@ -71,6 +73,7 @@ class Line {
   const Statement& statement_;
   SiteId site_;
   RegisterId guard_ = kNoRegister;
+  bool guard_negated_ = false;
   std::size_t next_ = 0;
 };
 

@@ -8,6 +8,7 @@ namespace tmasim::ptx {
 Modifiers::Modifiers(const Module& module, const Statement& statement) : module_(module), statement_(statement) {
   std::string_view rest = statement.word;
   for (auto dot = rest.rfind('.'); dot != std::string_view::npos; dot = rest.rfind('.')) {
+    if (constexpr std::size_t kMostWords = 32; words_.size() == kMostWords) refuse("it has too many modifiers");
     words_.push_back(rest.substr(dot + 1));
     rest = rest.substr(0, dot);
   }

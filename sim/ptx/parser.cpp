@@ -149,11 +149,14 @@ class Parser {
         if (!variable.pointer) variable.alignment = alignment;
       } else if (word.text == ".ptr") {
         variable.pointer = true;
+      } else if (word.text == ".attribute") {
+        // Managed and unified memory is global memory here.
+        while (!tokens_.accept(")")) skip("')'");
       } else if (!variable.pointer || !parse_state_space(word.text.substr(1))) {
-        tokens_.fail(word.at, fmt::format("a variable with '{}' is not supported", word.text));
+        variable.unsupported = word.text;
       }
     }
-    if (variable.size == 0) tokens_.fail_expecting("a type");
+    if (variable.size == 0 && variable.unsupported.empty()) tokens_.fail_expecting("a type");
     variable.alignment = std::max(variable.alignment, variable.size);
     return variable;
   }

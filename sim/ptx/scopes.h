@@ -13,6 +13,7 @@ struct Symbol {
   Word value = 0;  // a register, an address within `space`, or a label's number
   StateSpace space = StateSpace::kRegister;
   Type type{};
+  Bytes size = 0;                        // of a variable
   const Statement* statement = nullptr;  // of branch targets
 };
 

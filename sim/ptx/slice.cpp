@@ -13,8 +13,7 @@ bool is_strong(const Instruction& access) {
 
 bool makes_data(const Instruction& instruction) {
   const bool constant = instruction.space == StateSpace::kParameter || instruction.space == StateSpace::kConstant;
-  return (instruction.loads() && !constant) || instruction.opcode == Opcode::kOpaque ||
-         instruction.opcode == Opcode::kMatrixMultiply;
+  return (instruction.loads() && !constant) || instruction.makes_unknown_values();
 }
 
 class Slicer {

@@ -1,6 +1,7 @@
 #include "sim/ptx/special_registers.h"
 
 #include <algorithm>
+#include <fmt/core.h>
 
 namespace tmasim::ptx {
 namespace {
@@ -52,6 +53,7 @@ constexpr auto kDefinitions = std::to_array<Definition>({
     {"%smid", kScalar, [](const Thread& t) { return std::int64_t{t.place.sm}; }},
     {"%dynamic_smem_size", kScalar, [](const Thread& t) { return t.geometry.dynamic_shared_bytes; }},
     {"%total_smem_size", kScalar, [](const Thread& t) { return t.geometry.shared_bytes; }},
+    {kReservedSharedRegister, kScalar, [](const Thread&) { return kReservedSharedStart; }},
     {"WARP_SZ", kScalar, [](const Thread&) { return std::int64_t{kLanes}; }},
     {"%laneid", kPerLane, [](const Thread& t) { return std::int64_t{t.lane}; }},
     {"%lanemask_eq", kPerLane, [](const Thread& t) { return t.lane_bit(); }},
@@ -62,6 +64,8 @@ constexpr auto kDefinitions = std::to_array<Definition>({
 });
 
 }  // namespace
+
+std::string to_text(const Extent& extent) { return fmt::format("[{}, {}, {}]", extent[0], extent[1], extent[2]); }
 
 std::optional<SpecialRegister> SpecialRegister::find(std::string_view text) {
   constexpr auto kAxes = std::to_array<std::string_view>({".x", ".y", ".z"});

@@ -10,6 +10,8 @@ namespace tmasim::ptx {
 
 using Extent = std::array<std::int64_t, 3>;
 constexpr std::int64_t volume(const Extent& extent) { return extent[0] * extent[1] * extent[2]; }
+// As YAML writes it.
+std::string to_text(const Extent& extent);
 
 // The machine numbers CTAs cluster by cluster; within both, x runs fastest.
 struct Geometry {
@@ -19,6 +21,11 @@ struct Geometry {
   Bytes dynamic_shared_bytes = 0;
   Bytes shared_bytes = 0;
 };
+
+// Cooperative groups keep their scratch space among the bytes below kSharedBase. Its place there is tmasim's own
+// choice.
+constexpr std::string_view kReservedSharedRegister = "%reserved_smem_offset_1";
+constexpr std::int64_t kReservedSharedStart = 256;
 
 struct SpecialRegister {
   std::uint8_t name = 0;

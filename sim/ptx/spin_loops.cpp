@@ -86,7 +86,7 @@ class FailedWait {
            std::ranges::all_of(writer.sources, [&](const Value& source) { return invariant(source, depth + 1); });
   }
 
-  const std::vector<Instruction>& instructions_;
+  const std::deque<Instruction>& instructions_;
   const Definitions& definitions_;
   const Instruction& wait_;
   std::set<State> seen_;

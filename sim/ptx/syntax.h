@@ -36,6 +36,7 @@ struct Variable {
   bool pointer = false;            // a parameter marked .ptr
   std::int64_t numbered = 0;       // %r<N> declares %r0 to %r(N-1)
   std::vector<Operand> initial{};  // flattened
+  std::string_view unsupported{};  // such as .b128: an error only in the kernel that is launched
 };
 
 struct UserLine {
@@ -77,6 +78,10 @@ struct Module {
 
   [[noreturn]] void fail(std::size_t at, const std::string& cause) const {
     throw InputError(source.place_of(at), cause);
+  }
+  void require_supported(const Variable& variable) const {
+    if (!variable.unsupported.empty())
+      fail(variable.at, "a variable with '" + std::string(variable.unsupported) + "' is not supported");
   }
 };
 

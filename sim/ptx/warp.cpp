@@ -207,7 +207,14 @@ class CompiledWarp : public Warp {
   }
 
   [[noreturn]] static void trap(const Instruction& instruction, LaneMask lanes) {
-    const bool assertion = static_cast<TrapCause>(instruction.mode) == TrapCause::kAssertion;
+    const auto cause = static_cast<TrapCause>(instruction.mode);
+    if (cause == TrapCause::kUnknownCallee) {
+      throw Fault(rules::kNotModelled,
+                  fmt::format("lane {} calls through a pointer that is recursive, or holds no function of this file "
+                              "with these parameters",
+                              std::countr_zero(lanes)));
+    }
+    const bool assertion = cause == TrapCause::kAssertion;
     throw Fault(
         kTrapRule,
         fmt::format("lane {} {}", std::countr_zero(lanes), assertion ? "fails an assertion" : "executes a trap"),

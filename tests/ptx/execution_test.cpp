@@ -177,6 +177,45 @@ TEST(Calls, AGuardedCallRunsOnlyInItsLanes) {
   EXPECT_THAT(kernel.results(), ElementsAre(0, 99, 4));
 }
 
+const std::string kTwoFunctions = R"(
+  .func (.param .b32 r) twice(.param .b32 x) { .reg .b32 %v; ld.param.b32 %v, [x]; add.u32 %v, %v, %v; st.param.b32 [r], %v; }
+  .func (.param .b32 r) seven(.param .b32 x) { st.param.b32 [r], 7; }
+  .global .u64 table[3] = {twice, seven, 0};)";
+const std::string kCallThroughTable = R"(mov.u64 %d0, table; mad.wide.u32 %d0, %r1, 8, %d0; ld.global.u64 %d0, [%d0];
+  { .param .b32 a; .param .b32 b; st.param.b32 [a], %t; st.param.b32 [b], 99;
+    P: .callprototype (.param .b32 _) _ (.param .b32 _); @!%p0 call (b), %d0, (a), P; ld.param.b32 %r0, [b]; })";
+
+TEST(Calls, EachLaneCallsTheFunctionThatItsPointerHolds) {
+  const SmallKernel kernel{"and.b32 %r1, %t, 1; setp.eq.u32 %p0, %t, 4;" + kCallThroughTable, 5, "grid: 1",
+                           kTwoFunctions};
+  EXPECT_THAT(kernel.results(), ElementsAre(0, 7, 4, 7, 99));
+}
+
+TEST(Calls, APointerToNoFunctionIsRefused) {
+  EXPECT_THAT((SmallKernel{"mov.u32 %r1, %t;" + kCallThroughTable, 3, "grid: 1", kTwoFunctions}.error()),
+              HasSubstr("lane 2 calls through a pointer"));
+}
+
+TEST(Calls, ALibraryFunctionIsBlamedOnTheUsersCall) {
+  const SmallKernel kernel{.body = ".loc 1 10 1 call f, ();",
+                           .functions = R"(.file 1 "/me/k.cu" .file 2 "/cuda/f.h" .func f() { .loc 2 99 1 trap; })"};
+  EXPECT_EQ(to_string(kernel.run().findings.at(0).labels.at(0).user_place), "/me/k.cu:10");
+}
+
+TEST(Memory, CooperativeGroupsHaveScratchSpaceThatTakesNoSharedMemory) {
+  const SmallKernel kernel{
+      R"(mov.u32 %r1, %reserved_smem_offset_1; st.shared.u32 [%r1+280], 5; st.shared.u32 [%smem], 6;
+    ld.shared.u32 %r0, [%r1+280];)",
+      1};
+  EXPECT_THAT(kernel.results(), ElementsAre(5));
+  EXPECT_EQ(kernel.run().shared_bytes, 4096);
+}
+
+TEST(Instructions, FnsCountsSetBitsFromItsBase) {
+  const SmallKernel kernel{"sub.s32 %r1, %t, 3; fns.b32 %r0, 0x8000002A, 3, %r1;", 8};
+  EXPECT_THAT(kernel.results(), ElementsAre(~0U, 1, 3, 3, 3, 5, 31, ~0U));
+}
+
 TEST(Calls, ATrapIsAFaultAtItsLine) {
   const Report report = SmallKernel{"setp.eq.u32 %p0, %t, 9;\n@%p0 trap;"}.run();
   ASSERT_THAT(rules_of(report), ElementsAre("trap"));
@@ -196,6 +235,14 @@ TEST(UnknownValues, AProductCannotBeDumpedUnlessASelectionDropsIt) {
   const std::string start = kProduct + kAwaitProducts + "setp.eq.u32 %p0, %t, 1000;";
   EXPECT_THROW(static_cast<void>(SmallKernel{start + "selp.b32 %r0, 5, %r4, %p0;", 128}.results()), InputError);
   EXPECT_THAT((SmallKernel{start + "selp.b32 %r0, %r4, 5, %p0;", 128}.results()), Each(5));
+}
+
+TEST(UnknownValues, ALoadIsNoProductWhateverItsVariableIsCalled) {
+  const SmallKernel kernel{R"(.shared .align 16 .b8 gamma[16];
+    cp.async.ca.shared.global [gamma], [%in+16], 16; cp.async.wait_all;
+    ld.shared.u32 %r1, [gamma]; setp.eq.u32 %p0, %r1, 4; @!%p0 trap;)",
+                           1};
+  EXPECT_THAT(rules_of(kernel.run()), IsEmpty());
 }
 
 TEST(UnknownValues, CopiedBytesThatSteerAreMovedAfterAll) {

@@ -89,6 +89,8 @@ TEST_F(Arguments, ANumberTakesItsParametersTypeUnlessItHasOne) {
   EXPECT_EQ(scalar("b32", "{f32: 1}"), 0x3F800000);
   EXPECT_EQ(scalar("b16", "{bf16: -2}"), 0xC000);
   EXPECT_EQ(scalar("u8", "true"), 1);
+  EXPECT_EQ(scalar("u8", "True"), 1);
+  EXPECT_EQ(scalar("b16", "{BF16: -2}"), 0xC000);
 }
 
 TEST_F(Arguments, AStructHoldsItsFilesBytesAndItsFields) {
@@ -119,23 +121,25 @@ TEST_F(Arguments, DynamicSharedMemoryFollowsTheStaticVariablesInUse) {
 
 TEST(LaunchErrors, NameTheirPlaceAndCause) {
   const std::string good = read_file(example_path("gemm.yaml"));
-  for (const auto& [old_text, new_text, expected] :
-       std::vector<std::array<const char*, 3>>{{"kernel: gemm", "kernel: gemn", ":3:9: "},
-                                               {"kernel: gemm", "kernel: gemn", "did you mean 'gemm'"},
-                                               {"kernel: gemm", "", "name one of these kernels"},
-                                               {"gemm.ptx", "absent.ptx", "absent.ptx"},
-                                               {"grid:", "gird:", "did you mean 'grid'"},
-                                               {"[16, 8]", "[15, 8]", "not a whole number of clusters [2, 1, 1]"},
-                                               {"[16, 8]", "[65536, 65536, 65536]", "at most"},
-                                               {"block: 288", "block: 320", ".maxntid"},
-                                               {"block: 288", "block: 288\ncluster: 4", ".reqnctapercluster"},
-                                               {"  - 1024", "", "has 4 parameters, but 'args' has 3"},
-                                               {"  - 1024", "  - 5000000000", "5000000000"},
-                                               {"  - 1024", "  - {f64: 1}", "takes 8 bytes"},
-                                               {"  - C", "  - D", "'D' is not a whole number or a buffer"},
-                                               {"  - C", "  - C + 5 MiB", "0 to 4194304 bytes"},
-                                               {"strides: [2048]", "strides: [2, 2048]", "'strides' needs 1"},
-                                               {"dtype: bf16", "dtype: bf61", "did you mean"}}) {
+  for (const auto& [old_text, new_text, expected] : std::vector<std::array<const char*, 3>>{
+           {"kernel: gemm", "kernel: gemn", ":3:9: "},
+           {"kernel: gemm", "kernel: gemn", "did you mean 'gemm'"},
+           {"kernel: gemm", "", "name one of these kernels"},
+           {"gemm.ptx", "absent.ptx", "absent.ptx"},
+           {"grid:", "gird:", "did you mean 'grid'"},
+           {"[16, 8]", "[15, 8]", "not a whole number of clusters [2, 1, 1]"},
+           {"[16, 8]", "[65536, 65536, 65536]", "at most"},
+           {"block: 288", "block: 320", ".maxntid"},
+           {"block: 288", "block: 288\ncluster: 4", ".reqnctapercluster"},
+           {"  - 1024", "", "has 4 parameters, but 'args' has 3"},
+           {"  - 1024", "  - 5000000000", "5000000000"},
+           {"  - 1024", "  - {f64: 1}", "takes 8 bytes"},
+           {"  - C", "  - D", "'D' is not a whole number or a buffer"},
+           {"  - C", "  - C +", "expected 'C + BYTES'"},
+           {"dtype: bf16", "dtype: bf16, mode: tiled, pixels: 8", "a tiled map has no"},
+           {"  - C", "  - C + 5 MiB", "0 to 4194304 bytes"},
+           {"strides: [2048]", "strides: [2, 2048]", "'strides' needs 1"},
+           {"dtype: bf16", "dtype: bf61", "did you mean"}}) {
     EXPECT_THAT(input_error({{example_path("gemm.yaml"), replaced(good, old_text, new_text)}}), HasSubstr(expected));
   }
 }
@@ -152,11 +156,20 @@ TEST(PtxErrors, NameTheirLineAndCause) {
            {"ld.global.u32 %r0, %in;", "must be an address"},
            {"mov.u32 %r0, 99999999999999999999;", "not a 64-bit number"},
            {"call malloc, ();", "'malloc' is not a function defined in this file"},
+           {".reg .b128 %wide;", "a variable with '.b128' is not supported"},
+           {"cvt.pack.sat.u64.s32 %r0, %r1, %r2;", "at most 16 bits"},
            {"setmaxnreg.inc.sync.aligned.u32 100;", "multiple of 8"},
            {std::string(100'000, '{'), "nest more than"}}) {
     EXPECT_THAT(SmallKernel{"\n" + statement}.error(), AllOf(HasSubstr("k.ptx:2:"), HasSubstr(expected)));
   }
   EXPECT_THAT((SmallKernel{.body = "call f;", .functions = ".func f() { call f; }"}.error()), HasSubstr("recursion"));
+}
+
+TEST(PtxErrors, WhatOnlyAnotherKernelUsesDoesNoHarm) {
+  const SmallKernel kernel{"ld.global.u32 %r0, [managed];", 1, "grid: 1\nkernel: k",
+                           ".global .attribute(.managed) .u32 managed = 3; .global .texref texture;"
+                           ".entry other() { .reg .b128 %wide; .reg .v4 .f32 %four; }"};
+  EXPECT_THAT(kernel.results(), testing::ElementsAre(3));
 }
 
 class DamagedPtx : public testing::Test {

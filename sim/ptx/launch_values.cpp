@@ -1,5 +1,7 @@
-#include "sim/ptx/launch_file.h"
+#include "sim/ptx/launch_values.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/core.h>
 
 #include "models/memory/fill.h"
@@ -11,11 +13,12 @@ namespace tmasim::ptx {
 namespace {
 
 constexpr Bytes kPointerBytes = 8;
-constexpr Bytes kLargestImage = kGiB;
+constexpr Bytes kMostImageBytes = kGiB;
 
 Word read_number(const YamlNode& node, Type type) {
   if (type.is_float()) return encode({type}, node.number());
-  if (node.text() == "true" || node.text() == "false") return node.text() == "true" ? 1 : 0;
+  static constexpr auto kTruths = std::to_array<std::string_view>({"false", "true"});
+  if (const auto truth = find_name(kTruths, node.text())) return *truth;
   if (type.bits == 64) return node.integer();
   // PTX declares a signed parameter as unsigned too.
   return node.integer(-(std::int64_t{1} << (type.bits - 1)), static_cast<std::int64_t>(low_bits(type.bits)));
@@ -24,7 +27,7 @@ Word read_number(const YamlNode& node, Type type) {
 // {f32: 1.0}
 std::optional<Type> stated_type(const YamlNode& node) {
   if (node.kind != YamlNode::Kind::kMap || node.entries().size() != 1) return std::nullopt;
-  const auto type = parse_type(node.entries()[0].key);
+  const auto type = parse_type(boost::to_lower_copy(node.entries()[0].key));
   return type && type->count == 1 && type->bytes() > 0 ? type : std::nullopt;
 }
 
@@ -52,7 +55,7 @@ void read_window(const YamlNode& node, TensorMap& map) {
   read_list(node.at("lower"), map.corner_count(), map.lower);
   read_list(node.at("upper"), map.corner_count(), map.upper);
   map.channels = node.at("channels").integer();
-  map.pixels = node.at("pixels").integer();
+  if (map.mode != MapMode::kIm2colW128 || node.find("pixels") != nullptr) map.pixels = node.at("pixels").integer();
 }
 
 }  // namespace
@@ -72,9 +75,11 @@ void ValueWriter::write_bytes(GlobalAddress address, std::string_view bytes) {
   Buffer& buffer = kernel_.buffers[kernel_.find_buffer(Space::kGlobal, address) - kernel_.buffers.data()];
   auto& image = images_[&buffer];
   if (!image) {
-    if (buffer.size > kLargestImage) {
-      throw InputError(program_.sources->place_of(buffer.site),
-                       fmt::format("a buffer with initial values has at most {} bytes", kLargestImage));
+    image_bytes_ += buffer.size;
+    if (image_bytes_ > kMostImageBytes) {
+      throw InputError(
+          program_.sources->place_of(buffer.site),
+          fmt::format("buffers with fields or initial values may add up to {} GiB", kMostImageBytes / kGiB));
     }
     image = std::make_shared<std::string>(buffer.size, '\0');
     generate_fill(buffer.fill, 0, buffer.size, reinterpret_cast<std::byte*>(image->data()));
@@ -90,10 +95,10 @@ void ValueWriter::write_word(GlobalAddress address, Word word, Bytes size) {
 // NAME, NAME + BYTES or a number.
 GlobalAddress ValueWriter::read_address(const YamlNode& node) const {
   if (const auto number = parse_integer(node.text())) return *number;
-  const std::string_view text = node.text();
-  const std::string_view name = text.substr(0, text.find_first_of(" +"));
-  const std::size_t digits = text.find_first_not_of(" +", name.size());
-  const auto offset = digits == std::string_view::npos ? 0 : parse_integer(text.substr(digits));
+  const std::string& text = node.text();
+  const std::size_t plus = text.find('+');
+  const std::string name = boost::trim_copy(text.substr(0, plus));
+  const auto offset = plus == std::string::npos ? 0 : parse_integer(boost::trim_copy(text.substr(plus + 1)));
   std::vector<std::string_view> known;
   for (const Buffer& buffer : kernel_.buffers) {
     if (buffer.space != Space::kGlobal || kernel_.buffers[0].address == buffer.address) continue;
@@ -118,10 +123,11 @@ TensorMap ValueWriter::read_map(const YamlNode& node) const {
   read_list(dims, map.rank, map.dims);
   if (map.rank > 1 || node.find("strides") != nullptr) read_list(node.at("strides"), map.rank - 1, map.strides);
   if (const YamlNode* steps = node.find("element_strides")) read_list(*steps, map.rank, map.element_strides);
-  for (const std::string_view key : {"lower", "upper", "channels", "pixels"}) {
-    if (node.find(key) != nullptr) map.mode = MapMode::kIm2col;
-  }
+  const bool windowed = std::ranges::any_of(std::array{"lower", "upper", "channels", "pixels"},
+                                            [&](const char* key) { return node.find(key) != nullptr; });
+  if (windowed) map.mode = MapMode::kIm2col;
   read_choice(node, "mode", map.mode);
+  if (windowed && map.mode == MapMode::kTiled) node.fail("a tiled map has no 'lower', 'upper', 'channels' or 'pixels'");
   read_choice(node, "swizzle", map.swizzle);
   read_choice(node, "interleave", map.interleave);
   read_choice(node, "l2_promotion", map.l2_promotion);

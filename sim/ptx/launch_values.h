@@ -34,6 +34,7 @@ class ValueWriter {
   Program& program_;
   Kernel& kernel_;
   std::map<const Buffer*, std::shared_ptr<std::string>> images_;
+  Bytes image_bytes_ = 0;
 };
 
 }  // namespace tmasim::ptx
