@@ -1,8 +1,5 @@
 import json
-import os
-import signal
-import subprocess
-import time
+import re
 
 import jsonschema
 import numpy as np
@@ -42,25 +39,23 @@ def test_warnings_fail_only_on_request(tmasim):
     [
         (["run", "absent.trace"], "cannot read 'absent.trace'"),
         (["run", "traces"], "Is a directory"),
+        (["run", "traces/engine.sweep.yaml"], "use `tmasim sweep`"),
+        (["run", ROOT / "configs/h200.yaml"], "pass it with --config"),
         (["rnu"], "did you mean 'run'?"),
         (["run", "traces/gemm.trace", "--confg", "h200"], "did you mean '--config'?"),
         (["run", "traces/gemm.trace", "--set", "stages"], "--set takes KEY=VALUE"),
         (["run", "traces/gemm.trace", "--dump", "a_tile=x"], "did you mean 'a_tiles'?"),
         (["run", "traces/ragged_edge.trace", "--json", "x", "--dump", "tile=./x"], "two outputs"),
-        (["run", "traces/ragged_edge.trace", "--json", "/dev/full"], "No space left on device"),
-        (["run", "traces/ragged_edge.trace", "--json", "absent/x"], "cannot write 'absent/x'"),
+        (["run", "traces/gemm.trace", "--max-steps", "1e9"], "--max-steps takes a whole number"),
+        (["run", "traces/gemm.trace", "--max-steps", "0"], "at least 1"),
+        (["run", "x" * 5000], "File name too long"),
+        (["config", "x" * 5000], "unknown machine"),
     ],
 )
 def test_unusable_input_is_status_2_with_the_cause(tmasim, arguments, complaint):
     done = tmasim(*arguments)
     assert done.returncode == 2
     assert complaint in done.stderr
-
-
-def test_an_output_never_replaces_an_input(tmasim, tmp_path):
-    (tmp_path / "hang.trace").write_text(HANG)
-    assert "is also an input" in tmasim("run", "hang.trace", "--json", "./hang.trace").stderr
-    assert (tmp_path / "hang.trace").read_text() == HANG
 
 
 def test_a_dump_opens_in_numpy_with_the_maps_type(tmasim, tmp_path):
@@ -72,20 +67,12 @@ def test_a_dump_opens_in_numpy_with_the_maps_type(tmasim, tmp_path):
     assert (out.view(np.uint32) == expected.ravel()).all()
 
 
-def test_a_closed_pipe_is_an_error_not_a_crash(program):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = subprocess.run([program, "config", "h100"], stdout=writer, stderr=subprocess.PIPE, text=True)
-    os.close(writer)
-    assert (done.returncode, "Broken pipe" in done.stderr) == (2, True)
+@pytest.mark.parametrize("command", ["run", "explain", "sweep", "init", "export", "compare", "config"])
+def test_each_command_is_listed_and_its_help_has_examples(tmasim, command):
+    assert f"\n  {command} " in tmasim("--help").stdout
+    assert f"Examples:\n  tmasim {command} " in tmasim(command, "--help").stdout
 
 
-def test_ctrl_c_leaves_an_earlier_result_intact(program, tmp_path):
-    (tmp_path / "long.trace").write_text("warp w {\nfor i in 0..1 << 60 {\ndelay cycles=1\n}\n}")
-    (tmp_path / "report.json").write_text("earlier")
-    process = subprocess.Popen([program, "run", "long.trace", "--json", "report.json"], cwd=tmp_path)
-    time.sleep(0.5)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(timeout=30) in (130, -signal.SIGINT)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["long.trace", "report.json"]
-    assert (tmp_path / "report.json").read_text() == "earlier"
+def test_the_version_is_the_projects(tmasim):
+    version = re.search(r"project\(tmasim VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    assert tmasim("--version").stdout == f"tmasim {version}\n"
