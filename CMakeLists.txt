@@ -3,6 +3,7 @@ project(tmasim VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TMASIM_TESTS "Build the tests and benchmarks" OFF)
 option(TMASIM_WERROR "Treat warnings as errors" OFF)
+option(TMASIM_SANITIZE "Build with ASan and UBSan and, if the compiler is Clang, the fuzzers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,6 +24,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 if(TMASIM_WERROR)
   add_compile_options(-Werror)
+endif()
+if(TMASIM_SANITIZE)
+  include(cmake/sanitize.cmake)
 endif()
 
 include(cmake/dependencies.cmake)
