@@ -48,7 +48,7 @@ ElementType FinalBuffers::element_type(const Buffer& buffer) const {
 
 void FinalBuffers::dump(const Buffer& buffer, const std::string& path) const {
   OutputFile file(path);
-  if (path.ends_with(".npy")) file.write(npy_header(element_type(buffer), buffer.size));
+  if (is_npy(path)) file.write(npy_header(element_type(buffer), buffer.size));
   read(buffer, [&](std::string_view piece) { file.write(piece); });
   file.commit();
 }

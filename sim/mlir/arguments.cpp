@@ -5,11 +5,11 @@
 #include "models/amx/instruction.h"
 #include "models/memory/fill.h"
 #include "models/xe/message_rules.h"
-#include "sim/files.h"
 #include "sim/fill_text.h"
 #include "sim/mlir/buffers.h"
 #include "sim/mlir/grid.h"
 #include "sim/mlir/printed_text.h"
+#include "sim/npy.h"
 #include "sim/number_text.h"
 
 namespace tmasim::mlir {
@@ -40,15 +40,6 @@ std::optional<Indices> parse_sizes(std::string_view text, char separator) {
     sizes.push_back(*size);
   }
   return sizes;
-}
-
-std::optional<Indices> npy_shape(const std::string& path) {
-  constexpr std::string_view kKey = "'shape': (";
-  const std::string file = read_file(path, kLargestDataInput);
-  const std::size_t start = file.find(kKey);
-  if (start == std::string::npos) return std::nullopt;
-  return parse_sizes(std::string_view(file).substr(start + kKey.size(), file.find(')', start) - start - kKey.size()),
-                     ',');
 }
 
 // Python and YAML write a list in brackets.
@@ -184,7 +175,8 @@ class Binder {
   View tensor(const Type& type, const Integers& shape, bool fixed) {
     auto [sizes, contents] = read_tensor_text();
     const bool dynamic = std::ranges::count(shape, kDynamic) > 0;
-    const std::optional<Indices> array = contents.ends_with(".npy") ? npy_shape(contents) : std::nullopt;
+    const std::optional<Indices> array =
+        is_npy(contents) ? std::optional(indices_of(read_npy(contents, {}).shape)) : std::nullopt;
     const bool array_gives_shape = !sizes && (dynamic || !fixed);
     if (array_gives_shape) sizes = array;
     if (!sizes && dynamic) {
@@ -198,8 +190,8 @@ class Binder {
         add_memref(kernel_, type, sizes.value_or(indices_of(shape)), {.name = name(), .fill = fill_, .site = site_});
     Buffer& buffer = kernel_.buffers.back();
     if (contents.empty()) return view;
-    buffer.fill = (contents.ends_with(".npy") ? fill_from_file(contents, buffer.size, {}, program_)
-                                              : parse_fill(contents, buffer.size, {}, program_));
+    buffer.fill =
+        (array ? fill_from_file(contents, buffer.size, {}, program_) : parse_fill(contents, buffer.size, {}, program_));
     if (array) check_array(*array, view, buffer, array_gives_shape);
     return view;
   }

@@ -3,7 +3,7 @@
 #include "models/intel/rules.h"
 #include "models/nvidia/rules.h"
 #include "models/xe/instruction.h"
-#include "sim/files.h"
+#include "sim/input_source.h"
 #include "sim/mlir/arguments.h"
 #include "sim/mlir/host.h"
 #include "sim/mlir/linker.h"
@@ -23,9 +23,7 @@ void set_lanes(mlir::MlirKernel& kernel, const Chip& chip) {
 Program load_mlir(const LoadRequest& request) {
   const Input& input = request.input;
   Program program;
-  if (!input.text) program.files_read.push_back(input.path);
-  const SourceFile& source =
-      program.sources->files.emplace_back(input.path, input.text ? *input.text : read_file(input.path));
+  const SourceFile& source = add_input_source(input, program);
   mlir::ParsedFile file = mlir::parse_file(source, input.entry);
   mlir::link(file, *program.sources);
 

@@ -7,6 +7,7 @@
 #include "sim/files.h"
 #include "sim/number_text.h"
 #include "tools/cli/command.h"
+#include "tools/cli/heap.h"
 #include "tools/cli/terminal.h"
 
 namespace tmasim::cli {
@@ -98,6 +99,7 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace tmasim::cli;
+  prefer_huge_pages();
   handle_signals();
   try {
     return dispatch(argc, argv);
