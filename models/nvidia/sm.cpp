@@ -82,8 +82,10 @@ void Sm::wake() {
 
 void Sm::run_due_tasks() {
   const Cycles now = clock_.now();
-  // Nothing that a peer does from now on can arrive sooner than this.
-  const Cycles horizon = context.kernel.cluster_size > 1 ? now + context.config.grid.peer_latency : kNever;
+  // Nothing that a peer does from now on can let a warp go on sooner than this.
+  const Cycles soonest =
+      context.issue.remote_arrive + context.config.grid.peer_latency + std::min(context.issue.wait, context.issue.wake);
+  const Cycles horizon = context.kernel.cluster_size > 1 ? now + soonest : kNever;
   while (true) {
     const Cycles engine_time = copies.next_step();
     if (tasks_.empty() || engine_time < tasks_.top().time) {

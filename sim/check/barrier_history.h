@@ -30,9 +30,9 @@ class BarrierHistory {
   using Few = boost::container::small_vector<Item, 1>;
 
   struct Phase {
-    Few<Step> arrivals;
     bool asynchronous = false;  // its arrivals alone do not complete it
     bool blamed = false;        // one finding is enough for all that joins it too early
+    boost::container::small_vector<Step, 2> arrivals;
     ByteAccount bytes;
   };
   struct Waiter : Step {

@@ -1,5 +1,7 @@
 #include "sim/check/byte_set.h"
 
+#include "models/memory/address_hash.h"
+
 namespace tmasim::check {
 
 namespace {
@@ -28,11 +30,11 @@ LaneBytes LanePatterns::bytes_of(const op::LaneAccess& access, LaneMask lanes, B
   for_each_bit(~lanes, [&](int lane) { offsets[lane] = 0; });
 
   // Addresses are mostly linear in the lane's bits, so these lanes tell patterns apart.
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+
   std::uint64_t hash = lanes + access.bytes;
-  for (const int lane : {0, 1, 2, 4, 8, 16, 31}) hash = (std::rotl(hash, 7) + offsets[lane]) * kGoldenRatio;
+  for (const int lane : {0, 1, 2, 4, 8, 16, 31}) hash = hash * 33 + offsets[lane];
   if (entries_.empty()) entries_.resize(1 << kPatternBits);
-  Entry& entry = entries_[hash >> (64 - kPatternBits)];
+  Entry& entry = entries_[scatter(hash) >> (64 - kPatternBits)];
   if (entry.offsets != offsets || entry.lanes != lanes || entry.bytes != access.bytes) {
     entry = {offsets, lanes, access.bytes,
              std::make_shared<const std::vector<Word>>(words_of(offsets, lanes, access.bytes))};
@@ -57,13 +59,14 @@ bool ByteSet::covers(ByteRange range) const {
   return true;
 }
 
-void ByteSet::remove(const ByteSet& other) {
+bool ByteSet::remove(const ByteSet& other) {
   const std::int64_t end = std::min(first_ + std::ssize(words_), other.first_ + std::ssize(other.words_));
   const std::int64_t begin = std::max(first_, other.first_);
-  if (begin >= end) return;
+  if (begin >= end) return empty();
   const auto own = std::span(words_).subspan(begin - first_, end - begin);
   std::ranges::transform(own, std::span(other.words_).subspan(begin - other.first_), own.begin(),
                          [](std::uint64_t bits, std::uint64_t gone) { return bits & ~gone; });
+  return empty();
 }
 
 void ByteSet::reserve(ByteRange range) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -103,7 +104,6 @@ class ByteSet {
     const auto position = static_cast<std::size_t>(index - first_);
     return position < words_.size() ? words_[position] : 0;
   }
-  [[nodiscard]] bool empty() const { return std::ranges::all_of(words_, std::logical_not{}); }
 
   // The first address that both hold.
   template <class Shape>
@@ -124,10 +124,14 @@ class ByteSet {
     });
     return added != 0;
   }
-  void remove(const ByteSet& other);
+  // Returns whether nothing is left.
+  bool remove(const ByteSet& other);
   void clear() { words_.clear(); }
 
  private:
+  [[nodiscard]] bool empty() const {
+    return std::reduce(words_.begin(), words_.end(), std::uint64_t{0}, std::bit_or{}) == 0;
+  }
   [[nodiscard]] bool spans(ByteRange range) const {
     return range.begin >= first_ * Word::kBytes && range.end <= (first_ + std::ssize(words_)) * Word::kBytes;
   }

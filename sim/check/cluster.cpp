@@ -120,10 +120,7 @@ void Cluster::touch_global(const Access& access, const Buffer& buffer, std::span
 }
 
 void Cluster::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
-  const Access access{origin, order.matrix_stamp(origin), {Agent::kMatrix}};
-  const LocalClock& clock = order.warp(origin).clock.local;
-  SharedHistory& shared = shared_[rank_of(origin)];
-  for (const SharedTile& tile : operands) shared.tile_accessed(access, clock, tile);
+  shared_[rank_of(origin)].operands_read(origin, order.matrix_stamp(origin), order.warp(origin).clock.local, operands);
 }
 
 void Cluster::barrier_updated(const event::BarrierUpdated& updated) {

@@ -34,6 +34,16 @@ Role role_of(const Run& run) {
   return run.unchanged ? kRepeatedWrite : kWrite;
 }
 
+// A quick way to tell that tiles which lie in rows do not overlap. False says nothing.
+bool lie_apart(std::vector<Rect> rects) {
+  std::ranges::sort(rects, {}, [](const Rect& rect) { return std::pair(rect.top, rect.left); });
+  const auto may_overlap = [](const Rect& first, const Rect& next) {
+    const bool beside = next.top == first.top && next.bottom == first.bottom && next.left >= first.right;
+    return !beside && next.top < first.bottom;
+  };
+  return std::ranges::adjacent_find(rects, may_overlap) == rects.end();
+}
+
 // Whether `write` stored what `other` had stored before it.
 bool repeats_value(const Run& write, const Run& other) {
   return write.unchanged && write.ended > other.began && other.access.mode.writes && !other.access.mode.asynchronous();
@@ -109,13 +119,15 @@ std::vector<GlobalArchive::Suspect> GlobalArchive::suspects() const {
 
 void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band, Members& reported) const {
   std::array<std::vector<RectIndex::Entry>, kRoles> members;
+  std::vector<Rect> all;
   for (std::size_t id = 0; id < suspects.size(); ++id) {
     const Lattice& bytes = suspects[id].bytes;
     bytes.any_member(band, [&](const Point& member) {
-      members[role_of(*suspects[id].run)].push_back({bytes.rect_at(member), id});
+      members[role_of(*suspects[id].run)].push_back({all.emplace_back(bytes.rect_at(member)), id});
       return false;
     });
   }
+  if (lie_apart(std::move(all))) return;
   for (const auto& [writer, rival] : kRivalRoles) {
     if (members[writer].empty() || members[rival].empty()) continue;
     const RectIndex writes(members[writer]);

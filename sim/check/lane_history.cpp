@@ -23,8 +23,7 @@ void LaneHistory::start_layer(Epoch epoch, ByteRange bounds) {
   for (std::size_t index = layers_.empty() ? 0 : layers_.size() - 1; index-- > 0;) {
     Layer& older = layers_[index];
     if (!older.bounds.overlaps(layers_.back().bounds)) continue;
-    older.bytes.remove(layers_.back().bytes);
-    if (!older.bytes.empty()) continue;
+    if (!older.bytes.remove(layers_.back().bytes)) continue;
     fresh = std::move(older);  // for its memory
     layers_.erase(layers_.begin() + static_cast<std::ptrdiff_t>(index));
   }

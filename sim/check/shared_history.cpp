@@ -13,11 +13,14 @@ bool has_unknown_values(const op::LaneAccess& store) {
 }  // namespace
 
 template <class Shape>
-void SharedHistory::check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock,
+bool SharedHistory::check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock,
                                 const Shape& shape) const {
+  bool unknown = false;
   history.for_each_unknown(clock, shape.bounds, [&](const Access& earlier, const SharedTile& tile) {
+    unknown = true;
     check_tile(earlier, TileBytes(tile), access, clock, shape);
   });
+  return unknown;
 }
 
 template <class Shape>
@@ -84,9 +87,34 @@ void SharedHistory::lanes_accessed(const Access& access, const LocalClock& clock
   if (access.mode.writes) {
     check_tiles(tile_reads_, access, clock, bytes);
     check_lanes(lane_reads_, access, clock, bytes);
+    forget_awaited(bytes.bounds);
   }
   TileHistory& history = access.mode.writes ? tile_writes_ : tile_reads_;
   if (history.record(access, bytes) && wholly_used) track_definition(access, bytes);
+}
+
+// Flattened, so that each choice that the mode settles is made by the compiler.
+[[gnu::flatten]] void SharedHistory::operands_read(const Origin& wgmma, Stamp stamp, const LocalClock& clock,
+                                                   std::span<const SharedTile> operands) {
+  const Access access{wgmma, stamp, {Agent::kMatrix}};
+  if (std::cmp_less_equal(awaited_.size(), wgmma.warp)) awaited_.resize(wgmma.warp + 1);
+  AwaitedOperands& awaited = awaited_[wgmma.warp];
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    const TileBytes bytes(operands[index]);
+    const AwaitedOperands::value_type bounds{bytes.bounds.begin, bytes.bounds.end};
+    auto& last = awaited[index % awaited.size()];
+    if (last != bounds && !check_tiles(tile_writes_, access, clock, bytes)) last = bounds;
+    check_lanes(lane_writes_, access, clock, bytes);
+    if (tile_reads_.record(access, bytes)) track_definition(access, bytes);
+  }
+}
+
+void SharedHistory::forget_awaited(ByteRange written) {
+  for (AwaitedOperands& awaited : awaited_) {
+    for (auto& bounds : awaited) {
+      if (written.overlaps({bounds.first, bounds.second})) bounds = {};
+    }
+  }
 }
 
 LaneHistory& SharedHistory::history_of(const Access& access) {

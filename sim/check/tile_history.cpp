@@ -2,17 +2,13 @@
 
 namespace tmasim::check {
 
-void TileHistory::insert(std::size_t place, const Key& key, const Access& access, const SharedTile& tile) {
-  keys_.insert(keys_.nth(place), key);
-  details_.insert(details_.nth(place), {access.origin, access.barrier, access.mode, tile});
-  longest_ = std::max(longest_, key.end - key.begin);
-  if (keys_.size() <= kMostUnindexed) return;
-
-  first_by_page_.clear();
-  for (std::uint32_t index = 0; index < keys_.size(); ++index) {
-    const std::size_t page = keys_[index].begin >> kPageBits;
-    if (page >= first_by_page_.size()) first_by_page_.resize(page + 1, index);
-  }
+void TileHistory::insert(std::ptrdiff_t place, const Key& key, const Access& access, const SharedTile& tile) {
+  keys_.insert(keys_.begin() + place, key);
+  latest_.insert(latest_.begin() + place, {access.origin, access.barrier});
+  shapes_.insert(shapes_.begin() + place, {access.mode, tile});
+  longest_ = std::max(longest_, key.end() - key.begin());
+  if (keys_.size() > UINT16_MAX) return;
+  for (std::int64_t page = (key.begin() >> kPageBits) + 1; page < kPages; ++page) ++first_by_page_[page];
 }
 
 }  // namespace tmasim::check

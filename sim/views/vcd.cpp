@@ -1,6 +1,7 @@
 // The models keep their time in plain numbers and run ahead of the kernel, so they have no signals to trace. The
 // recording is played back in time order, in a simulation of its own, onto variables that SystemC traces.
 #include <cmath>
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <fmt/core.h>
@@ -100,18 +101,23 @@ class Player : public sc_core::sc_module {
   std::int64_t next_cycle_ = 0;
 };
 
-// SystemC chooses its file's name and cannot write to memory.
+// SystemC chooses its file's name and cannot write to memory. Signals wait until the folder is gone.
 struct TemporaryFolder {
   std::string path = std::filesystem::temp_directory_path() / "tmasim-XXXXXX";
+  sigset_t earlier_mask{};
 
   TemporaryFolder() {
     if (mkdtemp(path.data()) == nullptr) throw InputError(fmt::format("cannot make the folder '{}'", path));
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &earlier_mask);
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path, ignored);
+    pthread_sigmask(SIG_SETMASK, &earlier_mask, nullptr);
   }
 };
 

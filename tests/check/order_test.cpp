@@ -56,6 +56,24 @@ warp producer {
                   {{"pending=0", "pending=1", "shared-race"}, {"pending=0", "pending=1", "exit-race"}});
 }
 
+TEST(Order, AWgmmaMustWaitAgainForATileThatIsRefilled) {
+  expect_verdicts(R"(warp main count=4 {
+  for k in 0..2 {
+    if warp == 0 {
+      mbarrier.arrive full expect_tx=1024
+      tma.load m coords=[0, 0] dst=buf mbar=full
+    }
+    sync.cta
+    if k < 2 { mbarrier.wait full parity=k }
+    wgmma shape=[64, 8, 16] dtype=f16 b=buf swizzle=128B
+    wgmma.commit
+    wgmma.wait pending=0
+    sync.cta
+  }
+})",
+                  {{"k < 2", "k < 1", "shared-race"}});
+}
+
 TEST(Order, AWgmmaNeedsAFenceAndABarrierAfterOtherWarpsStores) {
   expect_verdicts(R"(warp main count=4 {
   st.shared addr=buf + warp*256 + lane*8 bytes=8
