@@ -52,7 +52,7 @@ link:
   reduce_bytes_per_cycle: 279       # fitted
   contention: 0.06                  # measured: 513 B/cycle with all of them busy
   delivery_bytes_per_cycle: 1630    # measured: 18 SMs that read the same tiles
-  merged_bytes: 15.6                # fitted
+  merged_bytes: 22                  # fitted
   multicast_share: 0.146            # fitted
   distance_spread: 12               # fitted
   loaded_latency: 28.7              # fitted
@@ -60,7 +60,7 @@ link:
   read_backlog: 480                 # fitted
   write_backlog: 20.4               # fitted
   merge_entries: 4096               # fitted
-  merge_wait: 180                   # fitted
+  merge_wait: 70                    # fitted
   merge_window: 830                 # fitted
   pair_head_start: 477              # fitted
   catch_up: 0.465                   # fitted

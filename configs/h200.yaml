@@ -5,7 +5,7 @@ name: h200
 link:
   merge_window: 666                 # fitted
   multicast_share: 0.179            # fitted
-  merged_bytes: 16.8                # fitted
+  merged_bytes: 25                  # fitted
   contention: 0.0533                # fitted
   read_bytes_per_cycle: 632         # fitted
   delivery_bytes_per_cycle: 1900    # fitted
