@@ -14,6 +14,7 @@ grid:
 link:
   clock_mhz: 1965                   # as the SMs
   read_bytes_per_cycle: 1070        # 16.8 TB/s from L2 (Chips and Cheese), over eight GPCs
+  delivery_bytes_per_cycle: 3200    # assumed: three links' worth, as on the H100
   write_bytes_per_cycle: 617        # assumed: in the H100's proportion
   reduce_bytes_per_cycle: 580       # assumed: likewise
 

@@ -151,6 +151,7 @@ void MemorySystem::read(Client& client, RequestBatch& batch, Cycles now) {
   Gpc& gpc = *client.gpc;
   const L2Config& l2 = config_.l2;
   const bool merges = gpc.reads.may_merge(batch);
+  for (int index = 0; merges && index < batch.count; ++index) gpc.reads.prefetch(batch.requests[index]);
   const Bytes read_before = dram_.read_bytes();
   Waits waits;
   ReadLink::Passage passage;

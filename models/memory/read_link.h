@@ -44,18 +44,22 @@ class ReadLink {
     return !pending_.empty() && batch.returns_data && batch.targets == 0;
   }
 
+  // The host starts to load what try_join() will need.
+  void prefetch(const LineRequest& request) { __builtin_prefetch(&entry_of(key_of(request)), 1); }
   // Returns whether the request joins another SM's. Otherwise later ones may join it, once close() has timed it.
   bool try_join(const LineRequest& request, bool cached, Cycles now, Passage& passage) {
-    const std::uint32_t key = static_cast<std::uint32_t>(request.line) << 4 | request.sectors;
-    Pending& pending = pending_[pick(key * 0x9E3779B1U >> 16, entries_)];
+    const std::uint32_t key = key_of(request);
+    Pending& pending = entry_of(key);
     const std::uint32_t reader = passage.sm & kReaderMask;
-    if (const std::uint32_t apart = (pending.returns_and_reader & kReaderMask) ^ reader;
-        cached && pending.line_and_sectors == key && apart != 0) {
+    // A line that L2 has never seen has no read to join, which saves the host a wait for the entry.
+    if (cached && pending.line_and_sectors == key) {
+      const std::uint32_t apart = (pending.returns_and_reader & kReaderMask) ^ reader;
       // Simulated SMs keep in step far better than real ones. So the longer a read still has to go, the likelier it is
       // joined, and the two SMs of a TPC share their luck.
       const std::uint32_t luck = (key * 0x85EBCA6BU + reader / 2 * 0xC2B2AE35U) >> 16;
       const int ahead = cycles_ahead<kReaderBits>(pending.returns_and_reader, now);
-      if (ahead >= (apart == 1 ? pair_merge_wait_ : merge_wait_) + static_cast<int>(luck * merge_window_ >> 16)) {
+      if (apart != 0 &&
+          ahead >= (apart == 1 ? pair_merge_wait_ : merge_wait_) + static_cast<int>(luck * merge_window_ >> 16)) {
         ++passage.joined;
         passage.joined_wait = std::max(passage.joined_wait, ahead);
         return true;
@@ -85,6 +89,11 @@ class ReadLink {
     std::uint32_t line_and_sectors;
     std::uint32_t returns_and_reader;  // a packed time above the low bits of the SM's number
   };
+
+  static std::uint32_t key_of(const LineRequest& request) {
+    return static_cast<std::uint32_t>(request.line) << 4 | request.sectors;
+  }
+  Pending& entry_of(std::uint32_t key) { return pending_[pick(key * 0x9E3779B1U >> 16, entries_)]; }
 
   const LinkConfig& config_;
   int merge_wait_;
