@@ -30,16 +30,15 @@ struct SharedTile {
 
   bool operator==(const SharedTile&) const = default;
 
+  [[nodiscard]] std::int64_t end() const { return offset + (rows - 1) * pitch + row_bytes; }
   // Bounds on the swizzled addresses. They are exact for a solid tile.
   [[nodiscard]] std::int64_t lower_bound() const { return offset & -granule(); }
-  [[nodiscard]] std::int64_t upper_bound() const {
-    return (offset + (rows - 1) * pitch + row_bytes + granule() - 1) & -granule();
-  }
+  [[nodiscard]] std::int64_t upper_bound() const { return (end() + granule() - 1) & -granule(); }
   [[nodiscard]] bool solid() const { return upper_bound() - lower_bound() == rows * row_bytes; }
 
   [[nodiscard]] bool contains(std::int64_t address) const {
     const std::int64_t within = swizzled(swizzle, address) - offset;
-    if (within < 0 || within >= (rows - 1) * pitch + row_bytes) return false;
+    if (within < 0 || within >= end() - offset) return false;
     return rows == 1 || within % pitch < row_bytes;
   }
 

@@ -1,18 +1,10 @@
 // Who touches memory, how, and what must be known for the touch to be over.
 #pragma once
 
-#include <boost/container/vector.hpp>
-
 #include "models/core/operation.h"
 #include "sim/check/clock.h"
 
 namespace tmasim::check {
-
-// A third smaller than std::vector, for the structures that every event reads.
-template <class Item>
-using CompactVector =
-    boost::container::vector<Item, void,
-                             boost::container::vector_options_t<boost::container::stored_size<std::uint32_t>>>;
 
 // From kLoad on they work through the asynchronous proxy. kSignal is an update of another CTA's mbarrier.
 enum class Agent : std::uint8_t { kWarp, kSignal, kLaneCopy, kLoad, kStore, kPeerCopy, kMatrix };
@@ -31,15 +23,12 @@ struct Access {
   Origin origin;
   Stamp stamp;
   Mode mode;
+  Slot echo = stamp.slot;    // where the asynchronous proxy must know it from, which differs if it needs a fence
   std::int32_t barrier = 0;  // the shared address of the mbarrier that a load or peer copy credits
-};
 
-// The view in which a later access must know an earlier one.
-inline View view_needed(Space space, Mode earlier, Mode later) {
-  if (!later.asynchronous() || earlier.asynchronous()) return View::kSeen;
-  if (space == Space::kShared) return View::kSharedFenced;
-  return earlier.writes ? View::kGlobalFenced : View::kSeen;
-}
+  // The slot in which a later access must know this one's epoch.
+  [[nodiscard]] Slot slot_for(Mode later) const { return later.asynchronous() ? echo : stamp.slot; }
+};
 
 // One execution of a statement by a warp.
 struct Step {

@@ -34,14 +34,14 @@ void BarrierHistory::initialised(const Origin& origin, const WarpClock& warp) {
   stale_.reset();
 }
 
-void BarrierHistory::updated(const Origin& origin, WarpClock& warp, const op::BarrierUpdate& update) {
+void BarrierHistory::updated(const Origin& origin, WarpClock& warp, const BarrierChange& change) {
   const LocalClock& clock = warp.clock.local;
   const Step step{origin, warp.now()};
   require_initialised(origin, clock);
-  if (update.expect_bytes) expect(step, clock, *update.expect_bytes, update.arrivals.has_value());
-  if (update.complete_bytes) deliver(origin, clock, *update.complete_bytes);
-  if (update.arrivals) arrive(step, clock);
-  if (update.arrivals || update.complete_bytes) warp.release_into(gathering_);
+  if (change.expect_bytes) expect(step, clock, *change.expect_bytes, change.arrives);
+  if (change.complete_bytes) deliver(origin, clock, *change.complete_bytes);
+  if (change.arrives) arrive(step, clock);
+  if (change.arrives || change.complete_bytes) warp.release_into(gathering_);
 }
 
 void BarrierHistory::expect(const Step& step, const LocalClock& clock, Bytes bytes, bool arrives) {
@@ -125,7 +125,7 @@ void BarrierHistory::phase_completed() {
   next.bytes.expected = next.bytes.delivered = 0;
 }
 
-bool BarrierHistory::waited(const Origin& origin, WarpClock& warp) {
+void BarrierHistory::waited(const Origin& origin, WarpClock& warp) {
   const LocalClock& clock = warp.clock.local;
   require_initialised(origin, clock);
   if (const Origin* rival = unfinished_part(2, clock)) report_.stale_parity(origin, *rival, current_number() - 1);
@@ -133,9 +133,7 @@ bool BarrierHistory::waited(const Origin& origin, WarpClock& warp) {
   early_.reset();
   stale_.reset();
   if (Waiter* waiter = keep_newest(waiters_, {{origin, warp.now()}})) waiter->repeated = true;
-  if (current_number() == 0) return false;
-  warp.clock.join(released_);
-  return phase(1).bytes.delivered > 0;
+  if (current_number() > 0) warp.clock.join(released_);
 }
 
 void BarrierHistory::note_stale_wait() {

@@ -6,6 +6,20 @@
 
 namespace tmasim::check {
 
+// What an op::BarrierUpdate does, as far as order goes.
+struct BarrierChange {
+  explicit BarrierChange(const op::BarrierUpdate& update)
+      : expect_bytes(update.expect_bytes),
+        complete_bytes(update.complete_bytes),
+        arrives(update.arrivals),
+        after_lane_copies(update.after_lane_copies) {}
+
+  std::optional<std::int32_t> expect_bytes;
+  std::optional<std::int32_t> complete_bytes;
+  bool arrives;
+  bool after_lane_copies;
+};
+
 class BarrierHistory {
  public:
   BarrierHistory(const Kernel& kernel, FindingLog& log, BarrierId id, Slot slot)
@@ -14,14 +28,13 @@ class BarrierHistory {
   [[nodiscard]] BarrierId id() const { return id_; }
 
   void initialised(const Origin& origin, const WarpClock& warp);
-  void updated(const Origin& origin, WarpClock& warp, const op::BarrierUpdate& update);
+  void updated(const Origin& origin, WarpClock& warp, const BarrierChange& change);
   // Returns the stamp of the copy, which hands on what the warp knows. The caller ends the warp's epoch.
   Stamp copy_aimed(const Origin& origin, const WarpClock& warp, Bytes bytes);
   // The current phase also waits for the work with this stamp.
   void holds_for(Stamp stamp);
   void phase_completed();
-  // Returns whether copies paid the phase that the wait passed on.
-  bool waited(const Origin& origin, WarpClock& warp);
+  void waited(const Origin& origin, WarpClock& warp);
   void overwritten(const Origin& write) { overwriter_ = std::make_unique<Origin>(write); }
   void cta_ended();
 

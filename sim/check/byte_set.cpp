@@ -9,15 +9,17 @@ namespace {
 constexpr int kPatternBits = 12;
 
 // A lane's bytes are aligned to their size, so they lie in one word.
-std::vector<Word> words_of(const std::array<std::uint32_t, kLanes>& offsets, LaneMask lanes, Bytes bytes) {
-  std::vector<Word> words;
+boost::intrusive_ptr<LanePattern> pattern_of(const std::array<std::uint32_t, kLanes>& offsets, LaneMask lanes,
+                                             Bytes bytes) {
+  boost::intrusive_ptr pattern(new LanePattern);
+  std::vector<Word>& words = pattern->words;
   for_each_bit(lanes, [&](int lane) {
     const std::int64_t index = offsets[lane] / Word::kBytes;
     auto word = std::ranges::find(words, index, &Word::index);
     if (word == words.end()) word = words.insert(word, {index, 0});
     word->bits |= ((std::uint64_t{1} << bytes) - 1) << offsets[lane] % Word::kBytes;
   });
-  return words;
+  return pattern;
 }
 
 }  // namespace
@@ -36,8 +38,7 @@ LaneBytes LanePatterns::bytes_of(const op::LaneAccess& access, LaneMask lanes, B
   if (entries_.empty()) entries_.resize(1 << kPatternBits);
   Entry& entry = entries_[scatter(hash) >> (64 - kPatternBits)];
   if (entry.offsets != offsets || entry.lanes != lanes || entry.bytes != access.bytes) {
-    entry = {offsets, lanes, access.bytes,
-             std::make_shared<const std::vector<Word>>(words_of(offsets, lanes, access.bytes))};
+    entry = {offsets, lanes, access.bytes, pattern_of(offsets, lanes, access.bytes)};
   }
   return {bounds, entry.pattern};
 }

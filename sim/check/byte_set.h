@@ -1,7 +1,8 @@
 // Sets of bytes of one CTA's shared memory, one bit a byte.
 #pragma once
 
-#include <memory>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <numeric>
 #include <optional>
 #include <vector>
@@ -23,6 +24,9 @@ struct ByteRange {
   std::int64_t begin = 0;
   std::int64_t end = 0;
 
+  // It overlaps nothing, and adds nothing to a hull.
+  static constexpr ByteRange none() { return {INT64_MAX, INT64_MIN}; }
+
   [[nodiscard]] bool overlaps(ByteRange other) const { return begin < other.end && other.begin < end; }
   // Its bytes within a word.
   [[nodiscard]] std::uint64_t bits_at(std::int64_t index) const {
@@ -35,13 +39,18 @@ struct ByteRange {
   }
 };
 
+// Counted from the word in which an access begins.
+struct LanePattern : boost::intrusive_ref_counter<LanePattern, boost::thread_unsafe_counter> {
+  std::vector<Word> words;
+};
+
 // The bytes that some lanes of one access touch. Like TileBytes, it offers `bounds` and `find`.
 struct LaneBytes {
   // The first address among the bits that select(word) returns, if there is any.
   template <class Select>
   std::optional<std::int64_t> find(Select&& select) const {
     const std::int64_t first = bounds.begin / Word::kBytes;
-    for (Word word : *pattern) {
+    for (Word word : pattern->words) {
       word.index += first;
       if (const std::uint64_t bits = word.bits & select(word)) return Word{word.index, bits}.first_address();
     }
@@ -49,7 +58,7 @@ struct LaneBytes {
   }
 
   ByteRange bounds;
-  std::shared_ptr<const std::vector<Word>> pattern;  // counted from the word in which the bounds begin
+  boost::intrusive_ptr<const LanePattern> pattern;
 };
 
 // Warps and CTAs repeat a few patterns of addresses, so the recent ones are shared rather than stored again.
@@ -62,7 +71,7 @@ class LanePatterns {
     std::array<std::uint32_t, kLanes> offsets{};
     LaneMask lanes = 0;
     std::int64_t bytes = 0;
-    std::shared_ptr<const std::vector<Word>> pattern;
+    boost::intrusive_ptr<const LanePattern> pattern;
   };
   std::vector<Entry> entries_;  // by hash
 };

@@ -1,52 +1,56 @@
 #include "sim/check/checker.h"
 
+#include <ranges>
+
 #include "sim/check/bank_advice.h"
-#include "sim/check/cluster.h"
 #include "sim/check/depth_advice.h"
+#include "sim/check/journal.h"
 #include "sim/check/layout_traps.h"
 #include "sim/check/row_advice.h"
 
 namespace tmasim {
 
+using check::Cluster;
+
+namespace {
+
+// Room for a few hundred events of each CTA that runs at once, in a size that a host's last-level cache holds.
+std::size_t journal_bytes(const Kernel& kernel) { return std::min<std::int64_t>(kernel.ctas, 128) * 32 * kKiB; }
+
+auto packed(std::span<const SharedTile> tiles) {
+  return tiles | std::views::transform([](const SharedTile& tile) { return check::PackedTile(tile); });
+}
+
+}  // namespace
+
 struct Checker::Parts {
   Parts(const Program& program, const Chip& chip, FindingLog& findings)
-      : log(findings), grid(*program.kernel, findings), banks(program, chip), depth(*program.kernel) {}
+      : log(findings),
+        grid(*program.kernel, findings),
+        banks(program, chip),
+        depth(*program.kernel),
+        journal(grid, journal_bytes(*program.kernel)) {}
 
-  check::Cluster& cluster_of(std::int32_t cta) {
-    Shortcut& shortcut = shortcut_of(cta);
-    if (shortcut.cta != cta) shortcut = {cta, &find_cluster(cta)};
-    return *shortcut.cluster;
+  // Has check(cluster, origin, lists...) called later.
+  template <class Check, class... Lists>
+  void note(const Origin& origin, Check check, const Lists&... lists) {
+    journal.add(
+        origin.cta, [origin, check](Cluster& cluster, auto... kept) { check(cluster, origin, kept...); }, lists...);
   }
-
-  void close_cluster(std::int32_t first_cta) {
-    cluster_of(first_cta).close();
-    resident.erase(static_cast<std::int32_t>(first_cta / grid.kernel.cluster_size));
-    for (std::int32_t rank = 0; rank < grid.kernel.cluster_size; ++rank) shortcut_of(first_cta + rank) = {};
+  // Flags in global memory are the only order between clusters, so nothing else needs to be checked at once.
+  template <class Check>
+  void note_flag(const Origin& origin, Space space, Check check) {
+    note(origin, check);
+    if (space == Space::kGlobal) journal.catch_up(origin.cta);
   }
 
   FindingLog& log;
   check::Grid grid;
-  std::map<std::int32_t, check::Cluster> resident;
   bool releasing = false;  // the operation in progress has released a flag
   check::BankAdvice banks;
   check::RowAdvice rows;
   check::DepthAdvice depth;
-
- private:
-  // Every event starts with this look-up.
-  struct Shortcut {
-    std::int32_t cta = Origin::kNoCta;
-    check::Cluster* cluster = nullptr;
-  };
-  static constexpr std::size_t kShortcuts = 4096;
-
-  [[gnu::noinline]] check::Cluster& find_cluster(std::int32_t cta) {
-    const auto number = static_cast<std::int32_t>(cta / grid.kernel.cluster_size);
-    return resident.try_emplace(number, grid, number).first->second;
-  }
-  Shortcut& shortcut_of(std::int32_t cta) { return shortcuts_[static_cast<std::size_t>(cta) % kShortcuts]; }
-
-  std::array<Shortcut, kShortcuts> shortcuts_;
+  check::Journal journal;
 };
 
 Checker::Checker(const Program& program, const Chip& chip, FindingLog& log)
@@ -54,8 +58,8 @@ Checker::Checker(const Program& program, const Chip& chip, FindingLog& log)
 Checker::~Checker() = default;
 
 void Checker::finish(const Outcome& outcome) {
-  for (auto& [number, cluster] : parts_->resident) cluster.close();
-  for (const auto& [buffer, archive] : parts_->grid.archives) archive.finish();
+  parts_->journal.finish();
+  parts_->grid.finish();
   parts_->banks.finish(parts_->log);
   parts_->rows.finish(parts_->log);
   parts_->depth.finish(outcome, parts_->log);
@@ -63,14 +67,18 @@ void Checker::finish(const Outcome& outcome) {
 
 void Checker::cta_started(std::int32_t, std::int32_t sm, Cycles time) { parts_->depth.cta_started(sm, time); }
 
-void Checker::warp_ended(const Origin& origin, Cycles) { parts_->cluster_of(origin.cta).order.end(origin); }
+void Checker::warp_ended(const Origin& origin, Cycles) {
+  parts_->note(origin, [](Cluster& cluster, const Origin& exit) { cluster.order.end(exit); });
+}
 
 void Checker::cta_ended(const Origin& last_exit, Cycles time) {
-  parts_->cluster_of(last_exit.cta).cta_ended(last_exit);
+  parts_->note(last_exit, [](Cluster& cluster, const Origin& exit) { cluster.cta_ended(exit); });
   parts_->depth.cta_ended(time);
 }
 
-void Checker::cluster_ended(std::int32_t first_cta) { parts_->close_cluster(first_cta); }
+void Checker::cluster_ended(std::int32_t first_cta) {
+  parts_->journal.add(first_cta, [](Cluster& cluster) { cluster.close(); });
+}
 
 void Checker::retired(const event::Retired& retired) {
   parts_->releasing = false;
@@ -78,92 +86,120 @@ void Checker::retired(const event::Retired& retired) {
 }
 
 void Checker::copy_issued(const event::CopyIssued& copy) {
-  parts_->cluster_of(copy.origin.cta).copy_issued(copy);
+  if (copy.direction != Direction::kPrefetch) {
+    const check::Copy noted = parts_->grid.note(copy);
+    std::array<SharedTile, 2> tiles;
+    std::size_t count = 0;
+    if (copy.source) tiles[count++] = *copy.source;
+    if (copy.destination) tiles[count++] = *copy.destination;
+    parts_->journal.add(
+        copy.origin.cta, [noted](Cluster& cluster, auto... lists) { cluster.copy_issued(noted, lists...); },
+        packed({tiles.data(), count}), copy.landings,
+        copy.global.first(noted.archive != nullptr ? copy.global.size() : 0));
+  }
   check::check_layout(parts_->grid.kernel, copy, parts_->log);
   parts_->rows.copy_issued(copy);
+  parts_->depth.copy_issued(copy);
 }
 
 void Checker::copy_finished(const event::CopyFinished& copy) { parts_->depth.copy_finished(copy); }
 
 void Checker::shared_accessed(const event::SharedAccess& lanes) {
-  parts_->cluster_of(lanes.origin.cta).shared_accessed(lanes);
+  parts_->journal.add(lanes.origin.cta,
+                      [noted = parts_->grid.note(lanes)](Cluster& cluster) { cluster.shared_accessed(noted); });
   parts_->banks.accessed(lanes);
 }
 
 void Checker::global_accessed(const event::GlobalAccess& lanes) {
-  if (!lanes.buffer.read_only) parts_->cluster_of(lanes.origin.cta).global_accessed(lanes);
+  if (lanes.buffer.read_only) return;
+  parts_->journal.add(lanes.origin.cta,
+                      [noted = parts_->grid.note(lanes)](Cluster& cluster) { cluster.global_accessed(noted); });
 }
 
 void Checker::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
-  parts_->cluster_of(origin.cta).matrix_issued(origin, operands);
+  parts_->note(
+      origin, [](Cluster& cluster, const Origin& wgmma, auto tiles) { cluster.matrix_issued(wgmma, tiles); },
+      packed(operands));
 }
 
 void Checker::group_committed(const Origin& origin, GroupKind kind) {
-  parts_->cluster_of(origin.cta).order.commit(origin, kind);
+  parts_->note(origin, [kind](Cluster& cluster, const Origin& commit) { cluster.order.commit(commit, kind); });
 }
 
 void Checker::group_waited(const Origin& origin, const op::GroupWait& wait) {
-  parts_->cluster_of(origin.cta).order.wait(origin, wait);
+  parts_->note(origin, [wait](Cluster& cluster, const Origin& waiter) { cluster.order.wait(waiter, wait); });
 }
 
 void Checker::barrier_initialised(const Origin& origin, BarrierId barrier) {
-  check::Cluster& cluster = parts_->cluster_of(origin.cta);
-  cluster.barrier(barrier).initialised(origin, cluster.order.warp(origin));
+  parts_->note(origin, [barrier](Cluster& cluster, const Origin& init) {
+    cluster.barrier(barrier).initialised(init, cluster.order.warp(init));
+  });
 }
 
 void Checker::barrier_updated(const event::BarrierUpdated& updated) {
-  parts_->cluster_of(updated.origin.cta).barrier_updated(updated);
+  parts_->note(updated.origin,
+               [barrier = updated.barrier, change = check::BarrierChange(updated.update)](
+                   Cluster& cluster, const Origin& update) { cluster.barrier_updated(update, barrier, change); });
 }
 
 void Checker::phase_completed(const event::PhaseCompleted& phase) {
-  parts_->cluster_of(phase.cta).barrier(phase.barrier).phase_completed();
+  parts_->journal.add(phase.cta,
+                      [barrier = phase.barrier](Cluster& cluster) { cluster.barrier(barrier).phase_completed(); });
 }
 
 void Checker::barrier_waited(const Origin& origin, BarrierId barrier) {
-  check::Cluster& cluster = parts_->cluster_of(origin.cta);
-  if (cluster.barrier(barrier).waited(origin, cluster.order.warp(origin))) parts_->depth.load_awaited(origin);
+  parts_->note(origin, [barrier](Cluster& cluster, const Origin& wait) {
+    cluster.barrier(barrier).waited(wait, cluster.order.warp(wait));
+  });
+  parts_->depth.barrier_waited(origin, barrier);
 }
 
 void Checker::rendezvous_arrived(const Origin& origin, const event::Rendezvous& rendezvous) {
-  parts_->cluster_of(origin.cta).order.arrive(origin, rendezvous);
+  parts_->note(origin, [rendezvous](Cluster& cluster, const Origin& warp) { cluster.order.arrive(warp, rendezvous); });
 }
 
 void Checker::rendezvous_completed(const event::Rendezvous& rendezvous) {
-  parts_->cluster_of(rendezvous.cta).order.complete(rendezvous);
+  parts_->journal.add(rendezvous.cta, [rendezvous](Cluster& cluster) { cluster.order.complete(rendezvous); });
 }
 
 void Checker::rendezvous_left(const Origin& origin, const event::Rendezvous& rendezvous) {
-  parts_->cluster_of(origin.cta).order.leave(origin, rendezvous);
+  parts_->note(origin, [rendezvous](Cluster& cluster, const Origin& warp) { cluster.order.leave(warp, rendezvous); });
 }
 
 void Checker::proxy_fenced(const Origin& origin, const op::ProxyFence& fence) {
-  check::WarpClock& warp = parts_->cluster_of(origin.cta).order.warp(origin);
-  if (fence.shared) warp.fence(check::View::kSharedFenced);
-  if (fence.global) warp.fence(check::View::kGlobalFenced);
+  parts_->note(origin, [fence](Cluster& cluster, const Origin& warp) {
+    if (fence.shared) cluster.order.fence(warp, check::Fence::kShared);
+    if (fence.global) cluster.order.fence(warp, check::Fence::kGlobal);
+  });
 }
 
-void Checker::memory_fenced(const Origin& origin) { parts_->cluster_of(origin.cta).flag_user(origin).fence(); }
+void Checker::memory_fenced(const Origin& origin) {
+  parts_->note(origin, [](Cluster& cluster, const Origin& warp) { cluster.flag_user(warp).fence(); });
+}
 
 void Checker::flag_written(const Origin& origin, Space space, std::int64_t address, bool releases) {
-  check::Cluster& cluster = parts_->cluster_of(origin.cta);
-  cluster.flag_user(origin).write(cluster.flags(space), address, releases, std::exchange(parts_->releasing, releases));
+  const bool further_lane = std::exchange(parts_->releasing, releases);
+  parts_->note_flag(origin, space, [=](Cluster& cluster, const Origin& warp) {
+    cluster.flag_user(warp).write(cluster.flags(space), address, releases, further_lane);
+  });
 }
 
 void Checker::flag_read(const Origin& origin, Space space, std::int64_t address, bool acquires) {
-  check::Cluster& cluster = parts_->cluster_of(origin.cta);
-  cluster.flag_user(origin).read(cluster.flags(space), address, acquires);
+  parts_->note_flag(origin, space, [=](Cluster& cluster, const Origin& warp) {
+    cluster.flag_user(warp).read(cluster.flags(space), address, acquires);
+  });
 }
 
 void Checker::map_edited(const Origin& origin, GlobalAddress address) {
-  parts_->grid.maps.edited(parts_->cluster_of(origin.cta).actor(origin), address);
+  parts_->note(origin, [address](Cluster& cluster, const Origin& edit) { cluster.map_edited(edit, address); });
 }
 
 void Checker::map_released(const Origin& origin) {
-  parts_->cluster_of(origin.cta).order.warp(origin).fence(check::View::kMapReleased);
+  parts_->note(origin, [](Cluster& cluster, const Origin& warp) { cluster.order.fence(warp, check::Fence::kMap); });
 }
 
 void Checker::map_acquired(const Origin& origin, GlobalAddress address) {
-  parts_->grid.maps.acquired(parts_->cluster_of(origin.cta).actor(origin), address);
+  parts_->note(origin, [address](Cluster& cluster, const Origin& warp) { cluster.map_acquired(warp, address); });
 }
 
 }  // namespace tmasim

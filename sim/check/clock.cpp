@@ -1,7 +1,5 @@
 #include "sim/check/clock.h"
 
-#include <cstring>
-
 namespace tmasim::check {
 namespace {
 
@@ -10,43 +8,13 @@ constexpr std::int32_t kFanOut = 4;
 }  // namespace
 
 bool LocalClock::covers(const LocalClock& other) const {
-  for (std::uint32_t view = 0; view < other.views_; ++view) {
-    for (Slot slot = 0; slot < other.slots_; ++slot) {
-      if (other.at(slot, static_cast<View>(view)) > at(slot, static_cast<View>(view))) return false;
-    }
+  for (Slot slot = 0; slot < other.epochs_.size(); ++slot) {
+    if (other.at(slot) > at(slot)) return false;
   }
   return true;
 }
 
-void LocalClock::grow(Slot slots, std::uint32_t views) {
-  LocalClock grown;
-  grown.slots_ = std::max(slots_, (slots + kBlock - 1) / kBlock * kBlock);
-  grown.views_ = std::max(views_, views);
-  grown.epochs_.resize(std::size_t{grown.slots_} * grown.views_);
-  grown.join(*this);
-  *this = std::move(grown);
-}
-
-void LocalClock::join(const LocalClock& other) {
-  if (slots_ < other.slots_ || views_ < other.views_) grow(other.slots_, other.views_);
-  const Epoch* theirs = other.epochs_.data();
-  Epoch* row = epochs_.data();
-  const Slot slots = other.slots_;
-  for (std::uint32_t views = other.views_; views > 0; --views, row += slots_) {
-    for (Epoch* mine = row; mine != row + slots; mine += kBlock, theirs += kBlock) {
-      // Working on a copy lets the compiler use vector operations.
-      std::array<Epoch, kBlock> joined;
-      for (Slot slot = 0; slot < kBlock; ++slot) joined[slot] = std::max(mine[slot], theirs[slot]);
-      std::memcpy(mine, joined.data(), sizeof joined);
-    }
-  }
-}
-
-void LocalClock::fence(View view) {
-  const auto row = static_cast<std::uint32_t>(view);
-  if (row >= views_) grow(slots_, row + 1);
-  std::copy_n(epochs_.data(), slots_, epochs_.data() + std::size_t{row} * slots_);
-}
+void LocalClock::grow(std::size_t slots) { epochs_.resize((slots + kBlock - 1) / kBlock * kBlock); }
 
 // A cluster's digits, least significant first, lead from the root to its node.
 struct RemoteClocks::Node {

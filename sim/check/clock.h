@@ -1,10 +1,13 @@
 // Vector clocks. Within a cluster, each warp, mbarrier and queue of commit groups has a slot, whose epochs count up.
+// Where an access needs a fence, its slot has an echo: a second slot, into which each such fence copies what is known
+// of the first. Whoever knows an epoch of the echo knows it by a chain that has the fence on it.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 
 namespace tmasim::check {
@@ -18,35 +21,37 @@ struct Stamp {
   Epoch epoch = 0;
 };
 
-// What a clock knows at all, and what it knows by a chain that has a fence of some kind on it.
-enum class View : std::uint8_t { kSeen, kSharedFenced, kGlobalFenced, kMapReleased };
-
-// What is known of one cluster. It takes room only for the slots and views that it has heard of.
+// What is known of one cluster. It takes room only for the slots that it has heard of.
 class LocalClock {
  public:
-  [[nodiscard]] Epoch at(Slot slot, View view = View::kSeen) const {
-    const auto row = static_cast<std::uint32_t>(view);
-    return slot < slots_ && (row == 0 || row < views_) ? epochs_[row * slots_ + slot] : 0;
-  }
-  [[nodiscard]] bool knows(Stamp stamp, View view = View::kSeen) const { return at(stamp.slot, view) >= stamp.epoch; }
+  [[nodiscard]] Epoch at(Slot slot) const { return slot < epochs_.size() ? epochs_[slot] : 0; }
+  [[nodiscard]] bool knows(Stamp stamp) const { return at(stamp.slot) >= stamp.epoch; }
   [[nodiscard]] bool covers(const LocalClock& other) const;
 
   void learn(Stamp stamp) {
-    if (stamp.slot >= slots_) grow(stamp.slot + 1, 1);
+    if (stamp.slot >= epochs_.size()) grow(stamp.slot + 1);
     epochs_[stamp.slot] = std::max(epochs_[stamp.slot], stamp.epoch);
   }
-  void join(const LocalClock& other);
-  void fence(View view);
-  void clear() { std::ranges::fill(epochs_, 0); }
+  void join(const LocalClock& other) {
+    const std::size_t slots = other.epochs_.size();
+    if (epochs_.size() < slots) grow(slots);
+    Epoch* const mine = epochs_.data();
+    const Epoch* const theirs = other.epochs_.data();
+    for (std::size_t first = 0; first < slots; first += kBlock) {
+      // Working on a copy lets the compiler use vector operations.
+      std::array<Epoch, kBlock> joined;
+      for (Slot slot = 0; slot < kBlock; ++slot) joined[slot] = std::max(mine[first + slot], theirs[first + slot]);
+      std::memcpy(mine + first, joined.data(), sizeof joined);
+    }
+  }
+  void clear() { epochs_.clear(); }
 
  private:
   static constexpr Slot kBlock = 8;  // slots that are joined at once
 
-  void grow(Slot slots, std::uint32_t views);
+  void grow(std::size_t slots);
 
-  Slot slots_ = 0;  // a multiple of kBlock
-  std::uint32_t views_ = 0;
-  boost::container::small_vector<Epoch, std::size_t{4} * kBlock> epochs_;  // a row of slots for each view
+  boost::container::small_vector<Epoch, std::size_t{2} * kBlock> epochs_;  // a multiple of kBlock
 };
 
 // What is known of other clusters, through flags in global memory. It is an immutable trie, so that a copy costs
@@ -78,9 +83,6 @@ struct RemoteKnowledge {
   void join(const RemoteKnowledge& other) {
     seen.join(other.seen);
     fenced.join(other.fenced);
-  }
-  [[nodiscard]] bool knows(std::int32_t cluster, Stamp stamp, View view = View::kSeen) const {
-    return seen.of(cluster).knows(stamp, view) || (view == View::kGlobalFenced && fenced.of(cluster).knows(stamp));
   }
 };
 

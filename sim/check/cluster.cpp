@@ -1,16 +1,6 @@
 #include "sim/check/cluster.h"
 
 namespace tmasim::check {
-namespace {
-
-// Any pitch gives the same verdicts. The tensor's own keeps each box in one piece.
-Bytes pitch_for(const Buffer& buffer, const GlobalBox& box, const TensorMap* map) {
-  if (box.rows > 1 && box.stride > box.row_bytes) return box.stride;
-  if (map != nullptr && map->rank > 1 && map->strides[0] > 0) return map->strides[0];
-  return buffer.size;
-}
-
-}  // namespace
 
 Cluster::Cluster(Grid& grid, std::int32_t number)
     : order(grid.kernel, static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
@@ -18,8 +8,7 @@ Cluster::Cluster(Grid& grid, std::int32_t number)
       number_(number),
       first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)) {
   shared_.reserve(grid.kernel.cluster_size);
-  while (std::ssize(shared_) < grid.kernel.cluster_size)
-    shared_.emplace_back(grid.report, grid.patterns, grid.stated_bytes);
+  while (std::ssize(shared_) < grid.kernel.cluster_size) shared_.emplace_back(grid.report, grid.stated_bytes);
 }
 
 BarrierHistory& Cluster::find_barrier(BarrierId id) {
@@ -44,93 +33,83 @@ FlagUser& Cluster::flag_user(const Origin& origin) {
   return flag_users_.try_emplace(warp.slot, warp, number_).first->second;
 }
 
-void Cluster::copy_issued(const event::CopyIssued& copy) {
-  if (copy.direction == Direction::kPrefetch) return;
+void Cluster::copy_issued(const Copy& copy, std::span<const PackedTile> tiles, std::span<const event::Landing> landings,
+                          std::span<const GlobalBox> rows) {
   const Origin& origin = copy.origin;
   WarpClock& warp = order.warp(origin);
   const bool stores = copy.direction == Direction::kStore;
-  const Access reader = stores ? Access{origin, order.bulk_source_stamp(origin), {Agent::kStore}} : land(copy, warp);
-  if (copy.source) {
-    Bytes used = stores ? 0 : copy.bytes;
-    for (const GlobalBox& box : copy.global) used += box.rows * box.row_bytes;
-    shared_[rank_of(origin)].tile_accessed(reader, warp.clock.local, *copy.source, used >= copy.bytes);
-  }
-  if (!copy.global.empty() && !copy.buffer->read_only) {
+  const Access reader = stores ? Access{origin, order.bulk_source_stamp(origin), {Agent::kStore}}
+                               : land(copy, tiles.back(), landings, warp);
+  if (copy.direction != Direction::kLoad)
+    shared_[rank_of(origin)].tile_read(reader, warp.clock.local, tiles.front(), copy.wholly_used);
+  if (copy.archive != nullptr) {
     touch_global(stores ? Access{origin, order.bulk_write_stamp(origin), {Agent::kStore, true, copy.reduces}} : reader,
-                 *copy.buffer, copy.global, copy.map);
+                 *copy.archive, rows);
   }
-  if (copy.map != nullptr) grid_.maps.used(actor(origin), copy.map_address, reader.stamp);
+  if (copy.editable_map != 0) grid_.maps.used(actor(origin), copy.editable_map, reader.stamp);
   if (!stores) warp.tick();
 }
 
-Access Cluster::land(const event::CopyIssued& copy, WarpClock& warp) {
+Access Cluster::land(const Copy& copy, const PackedTile& destination, std::span<const event::Landing> landings,
+                     WarpClock& warp) {
   const Agent agent = copy.direction == Direction::kLoad ? Agent::kLoad : Agent::kPeerCopy;
-  Access reader{copy.origin, {}, {agent}};
+  const std::int32_t offset = landings[0].barrier.offset;
+  Stamp stamp;
   std::uint32_t ranks = 0;
-  for (const event::Landing& landing : copy.landings) {
-    reader.stamp = barrier(landing.barrier).copy_aimed(copy.origin, warp, copy.bytes);
-    reader.barrier = landing.barrier.offset;
-    const Access writer{copy.origin, reader.stamp, {agent, true, copy.reduces}, reader.barrier};
-    shared_[landing.rank].tile_accessed(writer, warp.clock.local, *copy.destination);
-    if (const TileBytes tile(*copy.destination); tile.bounds.overlaps(barrier_span_))
-      overwrite_barriers(copy.origin, landing.rank, tile);
+  for (const event::Landing& landing : landings) {
+    stamp = barrier(landing.barrier).copy_aimed(copy.origin, warp, copy.bytes);
+    const Access writer{copy.origin, stamp, {agent, true, copy.reduces}, stamp.slot, offset};
+    shared_[landing.rank].tile_written(writer, warp.clock.local, destination);
+    if (destination.bounds().overlaps(barrier_span_))
+      overwrite_barriers(copy.origin, landing.rank, destination.bytes());
     ranks |= 1U << landing.rank;
   }
   // Each such stamp lengthens every clock, and only a read of something that may change needs one.
-  const bool reads_constants = (copy.buffer == nullptr || copy.buffer->read_only) &&
-                               (copy.map == nullptr || grid_.maps.is_constant(copy.map_address));
-  if (copy.landings.size() > 1 && !reads_constants) {
-    reader.stamp = order.multicast_stamp(copy.origin, reader.barrier, ranks);
-    for (const event::Landing& landing : copy.landings) barrier(landing.barrier).holds_for(reader.stamp);
+  if (landings.size() > 1 && (copy.archive != nullptr || copy.editable_map != 0)) {
+    stamp = order.multicast_stamp(copy.origin, offset, ranks);
+    for (const event::Landing& landing : landings) barrier(landing.barrier).holds_for(stamp);
   }
-  return reader;
+  return {copy.origin, stamp, {agent}, stamp.slot, offset};
 }
 
-void Cluster::shared_accessed(const event::SharedAccess& lanes) {
-  const WarpClock& warp = order.warp(lanes.origin);
-  const op::LaneAccess& operands = lanes.access;
-  const bool strong = operands.kind == AccessKind::kReduce || operands.ordering != op::Ordering::kPlain;
-  const Access access =
-      lanes.lane_copy ? Access{lanes.origin, order.lane_copy_stamp(lanes.origin), {Agent::kLaneCopy, true}}
-                      : Access{lanes.origin, warp.now(), {Agent::kWarp, operands.kind != AccessKind::kRead, strong}};
+void Cluster::shared_accessed(const SharedLanes& lanes) {
+  const Origin& origin = lanes.origin;
+  const WarpClock& warp = order.warp(origin);
+  const Access access = lanes.mode.agent == Agent::kLaneCopy
+                            ? Access{origin, order.lane_copy_stamp(origin), lanes.mode, order.lane_copy_echo(origin)}
+                            : Access{origin, warp.now(), lanes.mode, order.echo(origin, Fence::kShared)};
   shared_[lanes.rank].lanes_accessed(access, warp.clock.local, lanes);
-  if (const ByteRange bounds{lanes.lowest, lanes.end}; access.mode.writes && bounds.overlaps(barrier_span_)) {
-    overwrite_barriers(lanes.origin, lanes.rank, grid_.patterns.bytes_of(operands, operands.mask, bounds));
-  }
+  if (lanes.mode.writes && lanes.bytes.bounds.overlaps(barrier_span_))
+    overwrite_barriers(origin, lanes.rank, lanes.bytes);
 }
 
-void Cluster::global_accessed(const event::GlobalAccess& lanes) {
-  const Mode mode{Agent::kWarp, lanes.kind != AccessKind::kRead, lanes.strong || lanes.kind == AccessKind::kReduce};
-  const Access access = lanes.lane_copy ? Access{lanes.origin, order.lane_copy_stamp(lanes.origin), {Agent::kLaneCopy}}
-                                        : Access{lanes.origin, order.warp(lanes.origin).now(), mode};
-  touch_global(access, lanes.buffer, {&lanes.box, 1}, nullptr, lanes.unchanged);
+void Cluster::global_accessed(const GlobalLanes& lanes) {
+  const Origin& origin = lanes.origin;
+  Access access{origin, lanes.mode.agent == Agent::kLaneCopy ? order.lane_copy_stamp(origin) : order.warp(origin).now(),
+                lanes.mode};
+  if (lanes.mode.writes) access.echo = order.echo(origin, Fence::kGlobal);
+  touch_global(access, *lanes.archive, {&lanes.box, 1}, lanes.unchanged);
 }
 
-void Cluster::touch_global(const Access& access, const Buffer& buffer, std::span<const GlobalBox> boxes,
-                           const TensorMap* map, bool unchanged) {
-  GlobalArchive& archive =
-      grid_.archives.try_emplace(&buffer, grid_.report, buffer, pitch_for(buffer, boxes[0], map)).first->second;
+void Cluster::touch_global(const Access& access, GlobalArchive& archive, std::span<const GlobalBox> boxes,
+                           bool unchanged) {
   grid_.rects.clear();
-  for (GlobalBox box : boxes) {
-    box.address -= buffer.address;
-    append_rects(box, archive.pitch(), grid_.rects);
-  }
-  global_.try_emplace(&buffer, archive)
-      .first->second.accessed(access, order.warp(access.origin).clock, grid_.rects, unchanged);
+  for (const GlobalBox& box : boxes) archive.append_rects(box, grid_.rects);
+  const auto known = std::ranges::find(global_, &archive, &GlobalHistory::archive);
+  GlobalHistory& history = known != global_.end() ? *known : global_.emplace_back(archive);
+  history.accessed(access, order.warp(access.origin).clock, grid_.rects, unchanged);
 }
 
-void Cluster::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
+void Cluster::matrix_issued(const Origin& origin, std::span<const PackedTile> operands) {
   shared_[rank_of(origin)].operands_read(origin, order.matrix_stamp(origin), order.warp(origin).clock.local, operands);
 }
 
-void Cluster::barrier_updated(const event::BarrierUpdated& updated) {
-  const Origin& origin = updated.origin;
+void Cluster::barrier_updated(const Origin& origin, BarrierId id, const BarrierChange& change) {
   WarpClock& warp = order.warp(origin);
-  if (updated.barrier.rank != rank_of(origin))
-    shared_[updated.barrier.rank].signalled({origin, warp.now(), {Agent::kSignal}});
-  BarrierHistory& history = barrier(updated.barrier);
-  if (updated.update.after_lane_copies) history.holds_for(order.close_lane_copies(origin));
-  history.updated(origin, warp, updated.update);
+  if (id.rank != rank_of(origin)) shared_[id.rank].signalled({origin, warp.now(), {Agent::kSignal}});
+  BarrierHistory& history = barrier(id);
+  if (change.after_lane_copies) history.holds_for(order.close_lane_copies(origin));
+  history.updated(origin, warp, change);
 }
 
 void Cluster::cta_ended(const Origin& last_exit) {
@@ -141,7 +120,8 @@ void Cluster::cta_ended(const Origin& last_exit) {
 }
 
 void Cluster::close() {
-  for (auto& [buffer, history] : global_) history.close(number_);
+  for (GlobalHistory& history : global_) history.close(number_);
+  closed_ = true;
 }
 
 }  // namespace tmasim::check

@@ -21,6 +21,13 @@ void DepthAdvice::cta_started(std::int32_t sm, Cycles time) {
   cta_cycles_ -= time;
 }
 
+void DepthAdvice::copy_issued(const event::CopyIssued& copy) {
+  if (copy.landings.empty()) return;
+  const auto index = static_cast<std::size_t>(copy.landings[0].barrier.offset / kBarrierBytes);
+  if (index >= paid_by_copies_.size()) paid_by_copies_.resize(index + 1);
+  paid_by_copies_[index] = true;
+}
+
 void DepthAdvice::copy_finished(const event::CopyFinished& copy) {
   if (copy.direction == Direction::kLoad)
     byte_cycles_ += static_cast<double>(copy.bytes) * (copy.finished - copy.issued);

@@ -14,8 +14,12 @@ class DepthAdvice {
   void cta_started(std::int32_t sm, Cycles time);
   void cta_ended(Cycles time) { cta_cycles_ += time; }
   void copy_finished(const event::CopyFinished& copy);
-  // A wait has passed on a phase that copies paid. Its retirement comes next.
-  void load_awaited(const Origin& wait) { waits_[wait.warp].site = wait.site; }
+  void copy_issued(const event::CopyIssued& copy);
+  // The wait's retirement comes next.
+  void barrier_waited(const Origin& wait, BarrierId barrier) {
+    const auto index = static_cast<std::size_t>(barrier.offset / kBarrierBytes);
+    if (index < paid_by_copies_.size() && paid_by_copies_[index]) waits_[wait.warp].site = wait.site;
+  }
   void retired(const event::Retired& retired);
   void finish(const Outcome& outcome, FindingLog& log) const;
 
@@ -30,6 +34,7 @@ class DepthAdvice {
 
   const Kernel& kernel_;
   std::vector<Waits> waits_;
+  std::vector<bool> paid_by_copies_;  // for each place that a barrier can have
   std::set<std::int32_t> sms_;
   Cycles cta_cycles_ = 0;
   double byte_cycles_ = 0;

@@ -44,14 +44,15 @@ bool FindingLog::silenced(const Rule& rule, SiteId site) const {
 
 bool FindingLog::counted_as_repeat(const Rule& rule, SiteId first, SiteId second, std::int64_t count) {
   if (silenced(rule, first) || silenced(rule, second)) return true;
-  const auto known = indices_.find(key_of(rule, first, second));
-  if (known != indices_.end()) entries_[known->second].count += count;
-  return known != indices_.end();
+  const auto known = entries_.find(key_of(rule, first, second));
+  if (known == entries_.end() || known->second.order.first > now) return false;
+  known->second.count += count;
+  return true;
 }
 
 void FindingLog::record(Finding finding, const Key& key, std::int64_t count) {
-  indices_.emplace(key, entries_.size());
-  entries_.push_back({std::move(finding), count});
+  Entry& entry = entries_[key];
+  entry = {std::move(finding), entry.count + count, {now, recorded_++}};
 }
 
 ReportedLabel FindingLog::reported(const Label& label) const {
@@ -100,28 +101,28 @@ std::vector<ReportedFinding> FindingLog::finish() {
     int findings = 0;
     std::size_t last_shown = 0;
   };
+  std::vector<const Entry*> ordered;
+  ordered.reserve(entries_.size());
+  for (const auto& [key, entry] : entries_) ordered.push_back(&entry);
+  std::ranges::sort(ordered, {},
+                    [](const Entry* entry) { return std::pair(entry->finding.rule->severity, entry->order); });
   std::map<const Rule*, Tally> tallies;
   std::vector<ReportedFinding> findings;
-  for (const Entry& entry : entries_) {
-    const Rule& rule = *entry.finding.rule;
+  for (const Entry* entry : ordered) {
+    const Rule& rule = *entry->finding.rule;
     const auto is_silenced = [&](const Label& label) { return silenced(rule, label.origin.site); };
-    if (std::ranges::any_of(entry.finding.labels, is_silenced)) continue;
+    if (std::ranges::any_of(entry->finding.labels, is_silenced)) continue;
     Tally& tally = tallies[&rule];
     if (++tally.findings > kMostFindingsOfOneRule) continue;
     tally.last_shown = findings.size();
-    findings.push_back(reported(entry));
+    findings.push_back(reported(*entry));
   }
   for (const auto& [rule, tally] : tallies) {
     if (tally.findings <= kMostFindingsOfOneRule) continue;
     findings[tally.last_shown].message +=
         fmt::format(" ({} more places break this rule)", tally.findings - kMostFindingsOfOneRule);
   }
-  std::vector<ReportedFinding> ordered;
-  for (const Severity severity : {Severity::kError, Severity::kWarning}) {
-    std::ranges::copy_if(findings, std::back_inserter(ordered),
-                         [&](const auto& each) { return each.severity == severity; });
-  }
-  return ordered;
+  return findings;
 }
 
 }  // namespace tmasim

@@ -14,13 +14,19 @@ namespace tmasim {
 // line of the user's are one site.
 class FindingLog : public Observer {
  public:
+  // A place in the order of the run's events.
+  using Moment = std::int64_t;
+
   // Throws InputError for a bad `tmasim: ignore` comment.
   explicit FindingLog(const Program& program);
 
   void found(const Finding& finding) override { add(finding, 1); }
   void add(const Finding& finding, std::int64_t count);
 
-  // Calls `describe` for the Finding, whose rule may be left out, only if the mistake is new.
+  // The moment of the event that is being checked. If that is done late, this is set back, so the delay never shows.
+  Moment now = 0;
+
+  // Calls `describe` for the Finding, whose rule may be left out, only if this is the mistake's earliest occurrence.
   template <class Describe>
   void report(const Rule& rule, SiteId first, SiteId second, Describe&& describe) {
     if (counted_as_repeat(rule, first, second, 1)) return;
@@ -43,6 +49,7 @@ class FindingLog : public Observer {
   struct Entry {
     Finding finding;
     std::int64_t count = 0;
+    std::pair<Moment, std::int64_t> order;  // the event's moment, then when it was recorded
   };
 
   [[nodiscard]] Key key_of(const Rule& rule, SiteId first, SiteId second) const;
@@ -54,8 +61,8 @@ class FindingLog : public Observer {
   const Program& program_;
   SilencedLines silenced_;
   std::vector<SiteId> representatives_;
-  std::map<Key, std::size_t> indices_;
-  std::vector<Entry> entries_;
+  std::map<Key, Entry> entries_;
+  std::int64_t recorded_ = 0;
 };
 
 }  // namespace tmasim

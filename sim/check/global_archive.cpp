@@ -51,10 +51,10 @@ bool repeats_value(const Run& write, const Run& other) {
 
 }  // namespace
 
-std::optional<std::int64_t> GlobalArchive::admit(const Access& access) {
+std::optional<FindingLog::Moment> GlobalArchive::admit(const Access& access) {
   written_ |= access.mode.writes;
   plainly_accessed_ |= !access.mode.strong;
-  if (runs_ < kMostRuns) return ++accesses_;
+  if (runs_ < kMostRuns) return report_.log.now;
   if (!first_refused_) first_refused_ = access.origin;
   return std::nullopt;
 }
@@ -157,12 +157,15 @@ bool GlobalArchive::check_pair(const Suspect& first, const Suspect& second, cons
 
   Access earlier = one.access_at(one_member);
   Access later = other.access_at(other_member);
-  const bool reversed = one.remote.knows(second.cluster, later.stamp);
+  const bool reversed = one.remote.seen.of(second.cluster).knows(later.stamp);
   if (reversed) std::swap(earlier, later);
   const RemoteKnowledge& knowledge = reversed ? one.remote : other.remote;
   const std::int32_t cluster = reversed ? second.cluster : first.cluster;
-  if (knowledge.knows(cluster, earlier.stamp, view_needed(Space::kGlobal, earlier.mode, later.mode))) return false;
-  report(earlier, later, contested, knowledge.seen.of(cluster).at(earlier.stamp.slot));
+  const LocalClock& seen = knowledge.seen.of(cluster);
+  if (seen.knows({earlier.slot_for(later.mode), earlier.stamp.epoch}) ||
+      knowledge.fenced.of(cluster).knows(earlier.stamp))
+    return false;
+  report(earlier, later, contested, seen.at(earlier.stamp.slot));
   return true;
 }
 

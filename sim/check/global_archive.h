@@ -15,8 +15,8 @@ struct Run {
   Access access;
   bool unchanged = false;  // each wrote known values which were already there
   RemoteKnowledge remote;
-  std::int64_t began = 0;  // by the buffer's count of accesses
-  std::int64_t ended = 0;
+  FindingLog::Moment began = 0;
+  FindingLog::Moment ended = 0;
 
   static std::array<std::uint32_t, 4> tags_of(const Access& access) {
     const auto [inner, middle, outer] = access.origin.loops;
@@ -39,9 +39,12 @@ class GlobalArchive {
   GlobalArchive(const RaceReport& report, const Buffer& buffer, Bytes pitch)
       : report_(report), buffer_(buffer), pitch_(pitch) {}
 
-  [[nodiscard]] Bytes pitch() const { return pitch_; }
-  // Notes the access, and returns its number, or nothing if there is no room for it.
-  std::optional<std::int64_t> admit(const Access& access);
+  void append_rects(GlobalBox box, std::vector<Rect>& rects) const {
+    box.address -= buffer_.address;
+    check::append_rects(box, pitch_, rects);
+  }
+  // Notes the access, and returns its moment, or nothing if there is no room for it.
+  std::optional<FindingLog::Moment> admit(const Access& access);
   void count_run() { ++runs_; }
   void report(const Access& earlier, const Access& later, const Rect& common, Epoch seen) const;
 
@@ -70,7 +73,7 @@ class GlobalArchive {
   const RaceReport& report_;
   const Buffer& buffer_;
   Bytes pitch_;
-  std::int64_t accesses_ = 0;
+
   std::int64_t runs_ = 0;
   bool written_ = false;
   bool plainly_accessed_ = false;

@@ -12,13 +12,13 @@ constexpr std::int64_t kShortRun = 8;
 }  // namespace
 
 void GlobalHistory::accessed(const Access& access, const Clock& clock, std::span<const Rect> rects, bool unchanged) {
-  const std::optional<std::int64_t> number = archive_.admit(access);
-  if (!number) return;
+  const std::optional<FindingLog::Moment> moment = archive_.admit(access);
+  if (!moment) return;
   for (Source& source : sources_) {
     if (!source.mode.conflicts_with(access.mode)) continue;
     if (unchanged && source.mode.writes && !source.mode.asynchronous()) continue;
     const Slot slot = source.newest.slot;
-    const Epoch known = clock.local.at(slot, view_needed(Space::kGlobal, source.mode, access.mode));
+    const Epoch known = clock.local.at(access.mode.asynchronous() ? source.echo : slot);
     if (known >= source.newest.epoch) continue;
     for (const Rect& rect : rects) {
       if (source.bounds.overlaps(rect) && check(source, {access, rect, known, clock.local.at(slot)})) break;
@@ -34,7 +34,7 @@ void GlobalHistory::accessed(const Access& access, const Clock& clock, std::span
         rect);
     stream.newest = access.stamp.epoch;
     stream.bounds = stream.bounds.hull(rect);
-    append(source, stream, {{rect, Run::tags_of(access)}, access, unchanged, clock.remote, *number, *number});
+    append(source, stream, {{rect, Run::tags_of(access)}, access, unchanged, clock.remote, *moment, *moment});
   }
 }
 
@@ -82,7 +82,7 @@ GlobalHistory::Source& GlobalHistory::source_of(const Access& access, const Rect
   for (Source& source : sources_) {
     if (source.newest.slot == access.stamp.slot && source.mode == access.mode) return source;
   }
-  return sources_.emplace_back(Source{access.stamp, access.mode, rect});
+  return sources_.emplace_back(Source{access.stamp, access.mode, access.echo, rect});
 }
 
 GlobalHistory::Stream& GlobalHistory::stream_of(Source& source, const Stream::Key& key, const Rect& rect) {

@@ -10,6 +10,7 @@ class GlobalHistory {
  public:
   explicit GlobalHistory(GlobalArchive& archive) : archive_(archive) {}
 
+  [[nodiscard]] const GlobalArchive* archive() const { return &archive_; }
   // The rectangles of one access do not race with each other.
   void accessed(const Access& access, const Clock& clock, std::span<const Rect> rects, bool unchanged);
   // Hands everything to the archive.
@@ -37,6 +38,7 @@ class GlobalHistory {
   struct Source {
     Stamp newest;
     Mode mode;
+    Slot echo;
     Rect bounds;
     std::vector<Stream> streams{};
     std::vector<Run> closed{};
@@ -47,7 +49,7 @@ class GlobalHistory {
   struct Query {
     const Access& access;
     const Rect& rect;
-    Epoch known;  // of the source's slot, in the view that is needed
+    Epoch known;  // of the source's slot, or of its echo if a fence is needed
     Epoch seen;
   };
 

@@ -56,7 +56,7 @@ LaneHistory::Touch LaneHistory::touch_of(const Layer& layer, std::int64_t addres
     return candidate.bytes.bounds.overlaps(byte) &&
            candidate.bytes.find([&](Word word) { return byte.bits_at(word.index); });
   });
-  return {{source.origin, {newest_.stamp.slot, layer.epoch}, newest_.mode}, address};
+  return {{source.origin, {newest_.stamp.slot, layer.epoch}, newest_.mode, newest_.echo}, address};
 }
 
 }  // namespace tmasim::check

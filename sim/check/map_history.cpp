@@ -12,27 +12,32 @@ constexpr std::int32_t kClustersKept = 1024;
 
 }  // namespace
 
-const Step* MapHistory::first_unknown(const Steps& steps, const Actor& actor, View view) {
+void MapHistory::Steps::add(const Actor& actor, Stamp stamp) {
+  if (std::exchange(cluster, actor.cluster) != actor.cluster) steps.clear();
+  keep_newest(steps, {actor.origin, stamp});
+}
+
+const Step* MapHistory::first_unknown(const Steps& steps, const Actor& actor) {
   const Clock& clock = actor.warp.clock;
   const LocalClock& known = steps.cluster == actor.cluster ? clock.local : clock.remote.seen.of(steps.cluster);
-  const auto step = std::ranges::find_if(steps.steps, [&](const Step& old) { return !known.knows(old.stamp, view); });
+  const auto step = std::ranges::find_if(steps.steps, [&](const Step& old) { return !known.knows(old.stamp); });
   return step == steps.steps.end() ? nullptr : &*step;
 }
 
-void MapHistory::edited(const Actor& actor, GlobalAddress address) {
+void MapHistory::edited(const Actor& actor, Slot echo, GlobalAddress address) {
   Map& map = maps_[address];
   for (const auto& [bucket, uses] : map.uses) {
     if (const Step* use = first_unknown(uses, actor)) report_race(use->origin, actor.origin, address);
   }
   map.uses.clear();
   map.acquisitions.clear();
-  if (std::exchange(map.edit.cluster, actor.cluster) != actor.cluster) map.edit.steps.clear();
-  keep_newest(map.edit.steps, {actor.origin, actor.warp.now()});
+  map.edit.add(actor, actor.warp.now());
+  map.release.add(actor, {echo, actor.warp.now().epoch});
 }
 
 void MapHistory::acquired(const Actor& actor, GlobalAddress address) {
   const auto map = maps_.find(address);
-  if (map == maps_.end() || first_unknown(map->second.edit, actor, View::kMapReleased) != nullptr) return;
+  if (map == maps_.end() || first_unknown(map->second.release, actor) != nullptr) return;
   std::vector<Step>& acquisitions = map->second.acquisitions[actor.cluster];
   // A warp's first acquisition is the one that others are likeliest to know.
   if (std::ranges::none_of(acquisitions, [&](const Step& old) { return old.stamp.slot == actor.warp.slot; })) {
@@ -48,17 +53,15 @@ bool MapHistory::find_constant(GlobalAddress address) {
   return true;
 }
 
-void MapHistory::check_use(const Actor& actor, GlobalAddress address, Stamp done) {
+void MapHistory::used(const Actor& actor, GlobalAddress address, Stamp done) {
   Map& map = maps_[address];
   if (const Step* edit = first_unknown(map.edit, actor)) {
     report_race(actor.origin, edit->origin, address);
   } else if (!map.edit.steps.empty()) {
     const auto known = [&](const Step& acquisition) { return actor.warp.clock.local.knows(acquisition.stamp); };
-    if (std::ranges::none_of(map.acquisitions[actor.cluster], known)) report_missing_fence(actor, map.edit, address);
+    if (std::ranges::none_of(map.acquisitions[actor.cluster], known)) report_missing_fence(actor, map, address);
   }
-  Steps& uses = map.uses[actor.cluster % kClustersKept];
-  if (std::exchange(uses.cluster, actor.cluster) != actor.cluster) uses.steps.clear();
-  keep_newest(uses.steps, {actor.origin, done});
+  map.uses[actor.cluster % kClustersKept].add(actor, done);
 }
 
 void MapHistory::report_race(const Origin& copy, const Origin& edit, GlobalAddress address) const {
@@ -72,9 +75,9 @@ void MapHistory::report_race(const Origin& copy, const Origin& edit, GlobalAddre
   });
 }
 
-void MapHistory::report_missing_fence(const Actor& actor, const Steps& edit, GlobalAddress address) const {
-  const Step* unreleased = first_unknown(edit, actor, View::kMapReleased);
-  const Origin& editor = (unreleased != nullptr ? *unreleased : edit.steps.back()).origin;
+void MapHistory::report_missing_fence(const Actor& actor, const Map& map, GlobalAddress address) const {
+  const Step* unreleased = first_unknown(map.release, actor);
+  const Origin& editor = (unreleased != nullptr ? *unreleased : map.edit.steps.back()).origin;
   log_.report(rules::kMissingMapFence, actor.origin.site, editor.site, [&] {
     return Finding{.message = fmt::format("no fence.proxy.tensormap {} lies between the edit of tensor map {} and this "
                                           "copy, which may use the old map",

@@ -21,12 +21,11 @@ class MapHistory {
 
   MapHistory(const Kernel& kernel, FindingLog& log) : kernel_(kernel), log_(log) {}
 
-  void edited(const Actor& actor, GlobalAddress address);
+  // `echo` is that of the warp, for releases of maps.
+  void edited(const Actor& actor, Slot echo, GlobalAddress address);
   void acquired(const Actor& actor, GlobalAddress address);
   // `done` is the copy's stamp.
-  void used(const Actor& actor, GlobalAddress address, Stamp done) {
-    if (!is_constant(address)) check_use(actor, address, done);
-  }
+  void used(const Actor& actor, GlobalAddress address, Stamp done);
   // Whether nothing can edit the map.
   bool is_constant(GlobalAddress address) {
     return (address >= constant_begin_ && address < constant_end_) || find_constant(address);
@@ -36,18 +35,22 @@ class MapHistory {
   struct Steps {
     std::int32_t cluster = 0;
     std::vector<Step> steps;
+
+    // Forgets those of another cluster.
+    void add(const Actor& actor, Stamp stamp);
   };
   struct Map {
     Steps edit;                                                        // the latest, if there is one
+    Steps release;                                                     // the same, stamped in the echoes
     std::unordered_map<std::int32_t, std::vector<Step>> acquisitions;  // of that edit, by cluster
     std::unordered_map<std::int32_t, Steps> uses;                      // since that edit
   };
 
-  static const Step* first_unknown(const Steps& steps, const Actor& actor, View view = View::kSeen);
+  static const Step* first_unknown(const Steps& steps, const Actor& actor);
   bool find_constant(GlobalAddress address);
-  void check_use(const Actor& actor, GlobalAddress address, Stamp done);
+
   void report_race(const Origin& copy, const Origin& edit, GlobalAddress address) const;
-  void report_missing_fence(const Actor& actor, const Steps& edit, GlobalAddress address) const;
+  void report_missing_fence(const Actor& actor, const Map& map, GlobalAddress address) const;
 
   const Kernel& kernel_;
   FindingLog& log_;

@@ -3,6 +3,7 @@
 
 #include "sim/check/defined_bytes.h"
 #include "sim/check/lane_history.h"
+#include "sim/check/notes.h"
 #include "sim/check/race_report.h"
 #include "sim/check/tile_history.h"
 
@@ -10,47 +11,47 @@ namespace tmasim::check {
 
 class SharedHistory {
  public:
-  SharedHistory(const RaceReport& report, LanePatterns& patterns, DefinedBytes stated)
-      : report_(report), patterns_(patterns), defined_(std::move(stated)) {}
+  SharedHistory(const RaceReport& report, DefinedBytes stated) : report_(report), defined_(std::move(stated)) {}
 
   // `clock` is that of the warp which issues the access.
-  void lanes_accessed(const Access& access, const LocalClock& clock, const event::SharedAccess& lanes);
-  // A store that is clipped to its tensor uses only a part of what it reads.
-  void tile_accessed(const Access& access, const LocalClock& clock, const SharedTile& tile, bool wholly_used = true);
-  void operands_read(const Origin& wgmma, Stamp stamp, const LocalClock& clock, std::span<const SharedTile> operands);
+  void lanes_accessed(const Access& access, const LocalClock& clock, const SharedLanes& lanes);
+  void tile_read(const Access& access, const LocalClock& clock, const PackedTile& tile, bool wholly_used);
+  void tile_written(const Access& access, const LocalClock& clock, const PackedTile& tile);
+  void operands_read(const Origin& wgmma, Stamp stamp, const LocalClock& clock, std::span<const PackedTile> operands);
   void signalled(const Access& remote_update);
   // `clock` joins those of all its warps.
   void exited(const Origin& exit, const LocalClock& clock);
 
  private:
-  // The bounds of a warp's latest two wgmma operands, if it knows every copy into them. The next wgmma usually reads
-  // other columns of the same rows.
-  using AwaitedOperands = std::array<std::pair<std::int32_t, std::int32_t>, 2>;
+  // The ordinary reads, or writes.
+  struct Lanes {
+    ByteRange bounds = ByteRange::none();
+    std::vector<LaneHistory> histories;
+  };
 
-  void forget_awaited(ByteRange written);
-  // Returns whether the shape's bounds hold any access that the clock does not know.
+  // A Shape is a LaneBytes or a PackedTile.
   template <class Shape>
-  bool check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock, const Shape& shape) const;
+  void check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock, const Shape& shape) const;
   template <class Shape>
-  void check_tile(const Access& earlier, const TileBytes& tile, const Access& access, const LocalClock& clock,
+  void check_tile(const Access& earlier, const PackedTile& tile, const Access& access, const LocalClock& clock,
                   const Shape& shape) const;
-  // `compiled_store` is given if the access is one.
   template <class Shape>
-  void check_lanes(const CompactVector<LaneHistory>& histories, const Access& access, const LocalClock& clock,
-                   const Shape& shape, const op::LaneAccess* compiled_store = nullptr) const;
+  void check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
+                   bool blind_store = false) const;
+  template <class Shape>
+  void check_history(const LaneHistory& history, Epoch known, const Access& access, const LocalClock& clock,
+                     const Shape& shape, bool blind_store) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
-  LaneHistory& history_of(const Access& access);
+  LaneHistory& history_of(const Access& access, ByteRange bounds);
 
-  // What every access reads comes first.
-  CompactVector<LaneHistory> lane_writes_;
-  CompactVector<LaneHistory> lane_reads_;
-  std::unique_ptr<Origin> exit_;
-  CompactVector<AwaitedOperands> awaited_;  // by warp
+  std::optional<Origin> exit_;
+  Lanes lane_writes_;
+  Lanes lane_reads_;
   TileHistory tile_writes_;
   TileHistory tile_reads_;
   const RaceReport& report_;
-  LanePatterns& patterns_;
+
   DefinedBytes defined_;
   std::vector<Access> signals_;
 };

@@ -2,13 +2,13 @@
 
 namespace tmasim::check {
 
-void TileHistory::insert(std::ptrdiff_t place, const Key& key, const Access& access, const SharedTile& tile) {
-  keys_.insert(keys_.begin() + place, key);
-  latest_.insert(latest_.begin() + place, {access.origin, access.barrier});
-  shapes_.insert(shapes_.begin() + place, {access.mode, tile});
-  longest_ = std::max(longest_, key.end() - key.begin());
-  if (keys_.size() > UINT16_MAX) return;
-  for (std::int64_t page = (key.begin() >> kPageBits) + 1; page < kPages; ++page) ++first_by_page_[page];
+void TileHistory::insert(std::ptrdiff_t place, const Access& access, const PackedTile& tile) {
+  entries_.insert(entries_.begin() + place, {tile, access});
+  const auto index = static_cast<std::uint16_t>(std::min<std::ptrdiff_t>(place, UINT16_MAX));
+  const std::int64_t reached = std::min(ceil_div(tile.bounds().end, std::int64_t{1} << kPageBits), kPages);
+  for (std::uint16_t& first : std::span(first_by_page_).first(reached)) first = std::min(first, index);
+  if (entries_.size() > UINT16_MAX) return;
+  for (std::uint16_t& first : std::span(first_by_page_).subspan(reached)) first += first >= index ? 1 : 0;
 }
 
 }  // namespace tmasim::check

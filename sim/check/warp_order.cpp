@@ -28,6 +28,14 @@ WarpOrder::WarpOrder(const Kernel& kernel, std::int32_t first_cta)
   }
 }
 
+void WarpOrder::fence(const Origin& origin, Fence fence) {
+  WarpClock& own = warp(origin);
+  LocalClock& clock = own.clock.local;
+  for (const Echo& echo : echoes_[static_cast<std::size_t>(fence)]) clock.learn({echo.slot, clock.at(echo.source)});
+  if (fence == Fence::kGlobal) own.clock.remote.fenced = own.clock.remote.seen;
+  own.tick();
+}
+
 Stamp WarpOrder::bulk_source_stamp(const Origin& origin) {
   WarpState& state = state_of(origin);
   return {slot_of(state.bulk_sources), state.commits[index_of(GroupKind::kBulk)] + 1};

@@ -21,12 +21,10 @@ struct WarpClock {
     target.join(clock);
     tick();
   }
-  void fence(View view) {
-    clock.local.fence(view);
-    if (view == View::kGlobalFenced) clock.remote.fenced = clock.remote.seen;
-    tick();
-  }
 };
+
+// fence.proxy.async for either memory, and fence.proxy.tensormap.release.
+enum class Fence : std::uint8_t { kShared, kGlobal, kMap };
 
 class WarpOrder {
  public:
@@ -34,6 +32,16 @@ class WarpOrder {
 
   Slot new_slot() { return slots_++; }
   WarpClock& warp(const Origin& origin) { return state_of(origin).own; }
+
+  // The echo of the warp's own slot, and that of its cp.async copies in shared memory.
+  Slot echo(const Origin& origin, Fence fence) {
+    WarpState& state = state_of(origin);
+    return echo_of(state.own.slot, fence, state.echoes[static_cast<std::size_t>(fence)]);
+  }
+  Slot lane_copy_echo(const Origin& origin) {
+    return echo_of(lane_copy_stamp(origin).slot, Fence::kShared, state_of(origin).lane_copy_echo);
+  }
+  void fence(const Origin& origin, Fence fence);
 
   // The stamps of asynchronous work that the warp issues now.
   Stamp bulk_source_stamp(const Origin& origin);
@@ -63,6 +71,12 @@ class WarpOrder {
   // Slots are given out on first use, which keeps clocks short.
   using LazySlot = std::optional<Slot>;
 
+  static constexpr std::size_t kFences = 3;
+
+  struct Echo {
+    Slot source;
+    Slot slot;
+  };
   struct Warpgroup;
   // The copies of one warp to the same barriers.
   struct Multicasts {
@@ -76,9 +90,11 @@ class WarpOrder {
     Slot matrices = 0;  // its warpgroup's, once it has one
     Warpgroup* warpgroup = nullptr;
     WarpClock own;
+    std::array<LazySlot, kFences> echoes;
     LazySlot bulk_sources;
     LazySlot bulk_writes;
     LazySlot lane_copies;
+    LazySlot lane_copy_echo;
     Epoch lane_copy_epoch = 1;
     std::vector<Epoch> lane_copy_groups;  // a ring of the epochs that the latest commits closed
     std::vector<Multicasts> multicasts;
@@ -105,11 +121,17 @@ class WarpOrder {
   Meeting& meeting_of(const event::Rendezvous& rendezvous);
   Slot slot_of(LazySlot& slot) { return slot ? *slot : *(slot = new_slot()); }
 
+  Slot echo_of(Slot source, Fence fence, LazySlot& echo) {
+    if (!echo) echoes_[static_cast<std::size_t>(fence)].push_back({source, slot_of(echo)});
+    return *echo;
+  }
+
   const Kernel& kernel_;
   std::int32_t first_cta_;
   Slot slots_ = 0;
   std::size_t warps_per_cta_;
   std::vector<WarpState> warps_;
+  std::array<std::vector<Echo>, kFences> echoes_;
   std::vector<Clock> ended_;
   std::map<std::pair<std::int32_t, int>, Warpgroup> warpgroups_;  // by CTA and number
   std::vector<Meeting> meetings_;

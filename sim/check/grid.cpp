@@ -1,0 +1,73 @@
+#include "sim/check/grid.h"
+
+namespace tmasim::check {
+namespace {
+
+// Any pitch gives the same verdicts. The tensor's own keeps each box in one piece.
+Bytes pitch_for(const Buffer& buffer, const GlobalBox& box, const TensorMap* map) {
+  if (box.rows > 1 && box.stride > box.row_bytes) return box.stride;
+  if (map != nullptr && map->rank > 1 && map->strides[0] > 0) return map->strides[0];
+  return buffer.size;
+}
+
+bool has_unknown_values(const op::LaneAccess& store) {
+  if (store.data == nullptr) return true;
+  bool unknown = false;
+  for_each_bit(store.mask, [&](int lane) { unknown |= store.data->unknown[lane] != 0; });
+  return unknown;
+}
+
+}  // namespace
+
+GlobalArchive& Grid::archive_of(const Buffer& buffer, const GlobalBox& box, const TensorMap* map) {
+  std::unique_ptr<GlobalArchive>& archive = archives_[&buffer - kernel.buffers.data()];
+  if (archive == nullptr) archive = std::make_unique<GlobalArchive>(report, buffer, pitch_for(buffer, box, map));
+  return *archive;
+}
+
+Copy Grid::note(const event::CopyIssued& copy) {
+  Bytes used = copy.bytes;
+  if (copy.direction == Direction::kStore) {
+    used = 0;
+    for (const GlobalBox& box : copy.global) used += box.rows * box.row_bytes;
+  }
+  const bool may_change = !copy.global.empty() && !copy.buffer->read_only;
+  return {copy.origin,
+          copy.direction,
+          copy.reduces,
+          used >= copy.bytes,
+          static_cast<std::int32_t>(copy.bytes),
+          may_change ? &archive_of(*copy.buffer, copy.global[0], copy.map) : nullptr,
+          copy.map == nullptr || maps.is_constant(copy.map_address) ? 0 : copy.map_address};
+}
+
+SharedLanes Grid::note(const event::SharedAccess& lanes) {
+  const op::LaneAccess& access = lanes.access;
+  const bool strong = access.kind == AccessKind::kReduce || access.ordering != op::Ordering::kPlain;
+  const ByteRange bounds{lanes.lowest, lanes.end};
+  const LaneMask changed = access.mask & ~lanes.unchanged;
+  return {lanes.origin,
+          static_cast<std::uint8_t>(lanes.rank),
+          {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, access.kind != AccessKind::kRead, strong},
+          lanes.unchanged != 0,
+          kernel.compiled && access.kind == AccessKind::kWrite && has_unknown_values(access),
+          patterns_.bytes_of(access, access.mask, bounds),
+          lanes.unchanged != 0 && changed != 0 ? patterns_.bytes_of(access, changed, bounds).pattern : nullptr};
+}
+
+GlobalLanes Grid::note(const event::GlobalAccess& lanes) {
+  return {lanes.origin,
+          {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, lanes.kind != AccessKind::kRead,
+           lanes.strong || lanes.kind == AccessKind::kReduce},
+          lanes.unchanged,
+          &archive_of(lanes.buffer, lanes.box, nullptr),
+          lanes.box};
+}
+
+void Grid::finish() const {
+  for (const std::unique_ptr<GlobalArchive>& archive : archives_) {
+    if (archive != nullptr) archive->finish();
+  }
+}
+
+}  // namespace tmasim::check

@@ -1,0 +1,115 @@
+// The events that are still to be checked.
+// Clusters take turns every few events, and their histories together are far larger than the host's cache. So events
+// are noted as they come, and then checked cluster by cluster. A short-lived cluster's history lasts only a moment.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <tuple>
+#include <unordered_map>
+
+#include "sim/check/cluster.h"
+
+namespace tmasim::check {
+
+class Journal {
+ public:
+  // It is checked whenever it would hold more than `capacity` bytes.
+  Journal(Grid& grid, std::size_t capacity);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal();
+
+  // Notes a call of check(cluster, lists...) for the CTA's cluster. Each list is a range, which is copied, and comes
+  // back as a span.
+  template <class Check, class... Lists>
+  void add(std::int32_t cta, Check check, const Lists&... lists) {
+    using Noted = Entry<Check, std::ranges::range_value_t<Lists>...>;
+    const std::size_t size = sizeof(Noted) + (bytes_of<std::ranges::range_value_t<Lists>>(lists.size()) + ... + 0);
+    if (size > capacity_ - used_) make_room(size);
+    if (cta != latest_cta_) start_turn(cta);
+    std::byte* place = bytes_.get() + used_;
+    used_ += size;
+    log_.now += static_cast<FindingLog::Moment>(size);
+    new (place) Noted{&Noted::replay, std::move(check), {static_cast<std::uint32_t>(lists.size())...}};
+    place += sizeof(Noted);
+    (keep(lists, place), ...);
+  }
+
+  // Checks what has been noted of the CTA's cluster.
+  void catch_up(std::int32_t cta);
+  // Checks all that is left, and closes the clusters that have not ended.
+  void finish();
+
+ private:
+  // Checks the entry if there is a cluster, and destroys it. Returns the next.
+  using Replay = std::byte* (*)(std::byte* entry, Cluster* cluster);
+
+  // The lists follow it.
+  template <class Check, class... Items>
+  struct Entry {
+    Replay replay_itself;
+    Check check;
+    [[no_unique_address]] std::array<std::uint32_t, sizeof...(Items)> lengths;
+
+    static std::byte* replay(std::byte* place, Cluster* cluster) {
+      Entry* entry = std::launder(reinterpret_cast<Entry*>(place));
+      place += sizeof(Entry);
+      const auto kept = [&](auto... lengths) { return std::tuple{take<Items>(lengths, place)...}; };
+      const auto lists = std::apply(kept, entry->lengths);
+      if (cluster != nullptr) std::apply([&](auto... each) { entry->check(*cluster, each...); }, lists);
+      std::destroy_at(entry);
+      return place;
+    }
+  };
+  // Consecutive entries of one cluster. They end where the next turn begins.
+  struct Turn {
+    std::uint32_t begin;
+    std::int32_t cluster;
+    std::uint32_t next = 0;  // of its queue; 0 if there is none
+  };
+  // The turns of the clusters that share a hash.
+  struct Queue {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+  };
+  static constexpr std::size_t kQueues = 4096;
+
+  template <class Item>
+  static constexpr std::size_t bytes_of(std::size_t length) {
+    return (length * sizeof(Item) + alignof(Replay) - 1) & -alignof(Replay);
+  }
+  template <class List>
+  static void keep(const List& list, std::byte*& place) {
+    using Item = std::ranges::range_value_t<List>;
+    static_assert(std::is_trivially_destructible_v<Item>);
+    Item* copy = reinterpret_cast<Item*>(place);
+    for (const Item& item : list) std::construct_at(copy++, item);
+    place += bytes_of<Item>(list.size());
+  }
+  template <class Item>
+  static std::span<const Item> take(std::size_t length, std::byte*& place) {
+    return {reinterpret_cast<const Item*>(std::exchange(place, place + bytes_of<Item>(length))), length};
+  }
+
+  [[nodiscard]] std::int32_t cluster_of(std::int32_t cta) const { return cta / cluster_size_; }
+  Queue& queue_of(std::int32_t cluster) { return queues_[static_cast<std::size_t>(cluster) % kQueues]; }
+  void start_turn(std::int32_t cta);
+  void make_room(std::size_t size);
+  void empty(bool checking);
+  void replay(Queue& queue, bool checking);
+
+  std::unique_ptr<std::byte[]> bytes_;
+  std::size_t capacity_;
+  std::size_t used_ = 0;
+  std::int32_t latest_cta_ = Origin::kNoCta;  // of the open turn
+  std::int32_t cluster_size_;
+  FindingLog& log_;  // whose moments count the bytes that have been noted
+  Grid& grid_;
+  std::vector<Turn> turns_;  // from 1 on
+  std::vector<Queue*> started_;
+  std::map<std::int32_t, Cluster> clusters_;
+  std::array<Queue, kQueues> queues_;
+};
+
+}  // namespace tmasim::check
