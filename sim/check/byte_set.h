@@ -1,13 +1,11 @@
 // Sets of bytes of one CTA's shared memory, one bit a byte.
 #pragma once
 
-#include <boost/smart_ptr/intrusive_ptr.hpp>
-#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <numeric>
 #include <optional>
 #include <vector>
 
-#include "models/core/operation.h"
+#include "models/core/footprint.h"
 
 namespace tmasim::check {
 
@@ -37,43 +35,6 @@ struct ByteRange {
   [[nodiscard]] ByteRange hull(ByteRange other) const {
     return {std::min(begin, other.begin), std::max(end, other.end)};
   }
-};
-
-// Counted from the word in which an access begins.
-struct LanePattern : boost::intrusive_ref_counter<LanePattern, boost::thread_unsafe_counter> {
-  std::vector<Word> words;
-};
-
-// The bytes that some lanes of one access touch. Like TileBytes, it offers `bounds` and `find`.
-struct LaneBytes {
-  // The first address among the bits that select(word) returns, if there is any.
-  template <class Select>
-  std::optional<std::int64_t> find(Select&& select) const {
-    const std::int64_t first = bounds.begin / Word::kBytes;
-    for (Word word : pattern->words) {
-      word.index += first;
-      if (const std::uint64_t bits = word.bits & select(word)) return Word{word.index, bits}.first_address();
-    }
-    return std::nullopt;
-  }
-
-  ByteRange bounds;
-  boost::intrusive_ptr<const LanePattern> pattern;
-};
-
-// Warps and CTAs repeat a few patterns of addresses, so the recent ones are shared rather than stored again.
-class LanePatterns {
- public:
-  LaneBytes bytes_of(const op::LaneAccess& access, LaneMask lanes, ByteRange bounds);
-
- private:
-  struct Entry {
-    std::array<std::uint32_t, kLanes> offsets{};
-    LaneMask lanes = 0;
-    std::int64_t bytes = 0;
-    boost::intrusive_ptr<const LanePattern> pattern;
-  };
-  std::vector<Entry> entries_;  // by hash
 };
 
 // Calls `visit` for each word of a LaneBytes or a TileBytes.
@@ -106,7 +67,7 @@ struct TileBytes {
   ByteRange bounds;
 };
 
-// Takes memory only for the span that it has held since it was cleared.
+// Takes memory only for the span that it has held.
 class ByteSet {
  public:
   [[nodiscard]] std::uint64_t bits_at(std::int64_t index) const {
@@ -133,14 +94,14 @@ class ByteSet {
     });
     return added != 0;
   }
-  // Returns whether nothing is left.
+  // Returns whether it held any of them.
   bool remove(const ByteSet& other);
-  void clear() { words_.clear(); }
-
- private:
   [[nodiscard]] bool empty() const {
     return std::reduce(words_.begin(), words_.end(), std::uint64_t{0}, std::bit_or{}) == 0;
   }
+  [[nodiscard]] Bytes footprint() const { return std::ssize(words_) * static_cast<Bytes>(sizeof(std::uint64_t)); }
+
+ private:
   [[nodiscard]] bool spans(ByteRange range) const {
     return range.begin >= first_ * Word::kBytes && range.end <= (first_ + std::ssize(words_)) * Word::kBytes;
   }

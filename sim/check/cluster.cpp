@@ -8,7 +8,8 @@ Cluster::Cluster(Grid& grid, std::int32_t number)
       number_(number),
       first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)) {
   shared_.reserve(grid.kernel.cluster_size);
-  while (std::ssize(shared_) < grid.kernel.cluster_size) shared_.emplace_back(grid.report, grid.stated_bytes);
+  while (std::ssize(shared_) < grid.kernel.cluster_size)
+    shared_.emplace_back(grid.report, grid.touches, grid.stated_bytes);
 }
 
 BarrierHistory& Cluster::find_barrier(BarrierId id) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/core/kernel.h"
-#include "sim/check/byte_set.h"
+#include "sim/check/lane_bytes.h"
 
 namespace tmasim::check {
 

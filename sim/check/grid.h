@@ -5,6 +5,7 @@
 #include "sim/check/flag_order.h"
 #include "sim/check/map_history.h"
 #include "sim/check/notes.h"
+#include "sim/check/touch_catalog.h"
 
 namespace tmasim::check {
 
@@ -27,6 +28,7 @@ class Grid {
   RaceReport report;
   MapHistory maps;
   DefinedBytes stated_bytes;
+  TouchCatalog touches;
   Flags flags;
   std::vector<Rect> rects;  // scratch
 

@@ -1,55 +1,43 @@
 // The bytes of one CTA's shared memory that one warp's lanes have touched in one mode, by the epoch of the last touch.
 #pragma once
 
-#include "sim/check/access.h"
-#include "sim/check/byte_set.h"
+#include "sim/check/touch_layer.h"
 
 namespace tmasim::check {
 
 class LaneHistory {
  public:
-  struct Touch {
-    Access access;
-    std::int64_t address;
-  };
-
   explicit LaneHistory(const Access& first) : newest_(first) {}
+  LaneHistory(LaneHistory&&) = default;
 
   [[nodiscard]] const Access& newest() const { return newest_; }
 
   // Returns whether any of the bytes is new to the access's epoch.
-  bool record(const Access& access, const LaneBytes& bytes);
-
-  // The newest touch of one of the shape's bytes after epoch `known`. Ordered history costs nothing.
-  template <class Shape>
-  [[nodiscard]] std::optional<Touch> find(const Shape& shape, Epoch known) const {
-    for (auto layer = layers_.rbegin(); layer != layers_.rend() && layer->epoch > known; ++layer) {
-      if (!layer->bounds.overlaps(shape.bounds)) continue;
-      if (const auto address = layer->bytes.first_common(shape)) return touch_of(*layer, *address);
-    }
-    return std::nullopt;
+  bool record(const Access& access, const LaneBytes& bytes, TouchCatalog& catalog) {
+    if (layers_.empty() || newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
+    newest_ = access;
+    return layers_.back().add(access.origin.site, access.origin.loops, bytes, catalog);
   }
 
- private:
-  // An access that brought bytes to a layer.
-  struct Source {
-    Origin origin;
-    LaneBytes bytes;
-  };
-  // One epoch's bytes, less those that later, closed layers hold.
-  struct Layer {
-    Epoch epoch = 0;
-    ByteRange bounds;
-    ByteSet bytes;
-    std::vector<Source> sources;
-  };
+  // Whether test(layer) holds for a layer after epoch `known`, tried newest first. Ordered history costs nothing.
+  template <class Test>
+  bool any_layer_after(Epoch known, Test&& test) const {
+    for (const TouchLayer* layer = layers_.data() + layers_.size();
+         layer != layers_.data() && (--layer)->epoch() > known;) {
+      if (test(*layer)) return true;
+    }
+    return false;
+  }
+  // The access that brought one of the layer's bytes.
+  [[nodiscard]] Access access_at(const TouchLayer& layer, std::int64_t address) const;
 
-  void start_layer(Epoch epoch, ByteRange bounds);
-  void merge_oldest_layers();
-  [[nodiscard]] Touch touch_of(const Layer& layer, std::int64_t address) const;
+ private:
+  void start_layer(Epoch epoch, TouchCatalog& catalog);
+  void merge_oldest_layers(TouchCatalog& catalog);
 
   Access newest_;
-  std::vector<Layer> layers_;  // oldest first
+  // Oldest first. Each holds its epoch's bytes, less those that later, closed layers hold.
+  boost::container::small_vector<TouchLayer, 1> layers_;
 };
 
 }  // namespace tmasim::check

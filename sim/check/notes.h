@@ -3,8 +3,8 @@
 
 #include "models/core/observer.h"
 #include "sim/check/access.h"
-#include "sim/check/byte_set.h"
 #include "sim/check/global_archive.h"
+#include "sim/check/lane_bytes.h"
 
 namespace tmasim::check {
 

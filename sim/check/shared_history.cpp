@@ -9,6 +9,13 @@ ByteRange bounds_of(const PackedTile& tile) { return tile.bounds(); }
 const LaneBytes& bytes_of(const LaneBytes& lanes) { return lanes; }
 TileBytes bytes_of(const PackedTile& tile) { return tile.bytes(); }
 
+bool may_meet(const TouchLayer& layer, const LaneBytes& lanes, TouchCatalog& catalog) {
+  return layer.may_meet(lanes, catalog);
+}
+bool may_meet(const TouchLayer& layer, const PackedTile& tile, TouchCatalog& /*catalog*/) {
+  return layer.touches().bounds.overlaps(tile.bounds());
+}
+
 }  // namespace
 
 template <class Shape>
@@ -36,19 +43,24 @@ void SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const 
   for (const LaneHistory& history : lanes.histories) {
     const Access& newest = history.newest();
     const Epoch known = clock.at(newest.slot_for(access.mode));
-    if (known < newest.stamp.epoch && newest.mode.conflicts_with(access.mode))
-      check_history(history, known, access, clock, shape, blind_store);
+    if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
+    history.any_layer_after(known, [&](const TouchLayer& layer) {
+      return may_meet(layer, shape, catalog_) && check_layer(history, layer, access, clock, shape, blind_store);
+    });
   }
 }
 
 template <class Shape>
-[[gnu::noinline]] void SharedHistory::check_history(const LaneHistory& history, Epoch known, const Access& access,
-                                                    const LocalClock& clock, const Shape& shape,
-                                                    bool blind_store) const {
-  const auto touch = history.find(bytes_of(shape), known);
+[[gnu::noinline]] bool SharedHistory::check_layer(const LaneHistory& history, const TouchLayer& layer,
+                                                  const Access& access, const LocalClock& clock, const Shape& shape,
+                                                  bool blind_store) const {
+  const auto address = layer.touches().bytes.first_common(bytes_of(shape));
+  if (!address) return false;
+  const Access earlier = history.access_at(layer, *address);
   // Compilers store one value from several warps with one instruction.
-  if (!touch || (blind_store && touch->access.origin.site == access.origin.site)) return;
-  report_.conflict({Space::kShared, touch->address, touch->access, access, clock.at(touch->access.stamp.slot)});
+  if (!blind_store || earlier.origin.site != access.origin.site)
+    report_.conflict({Space::kShared, *address, earlier, access, clock.at(earlier.stamp.slot)});
+  return true;
 }
 
 template <class Shape>
@@ -60,7 +72,8 @@ template <class Shape>
   }
 }
 
-void SharedHistory::lanes_accessed(const Access& access, const LocalClock& clock, const SharedLanes& lanes) {
+[[gnu::flatten]] void SharedHistory::lanes_accessed(const Access& access, const LocalClock& clock,
+                                                    const SharedLanes& lanes) {
   if (exit_) return report_.outlives_cta(access, *exit_);
   const LaneBytes& bytes = lanes.bytes;
   check_tiles(tile_writes_, access, clock, bytes);
@@ -74,7 +87,7 @@ void SharedHistory::lanes_accessed(const Access& access, const LocalClock& clock
   } else if (lanes.changed != nullptr) {
     check_lanes(lane_writes_, access, clock, LaneBytes{bytes.bounds, lanes.changed}, lanes.blind_store);
   }
-  if (history_of(access, bytes.bounds).record(access, bytes)) track_definition(access, bytes);
+  if (history_of(access, bytes.bounds).record(access, bytes, catalog_)) track_definition(access, bytes);
 }
 
 void SharedHistory::tile_read(const Access& access, const LocalClock& clock, const PackedTile& tile, bool wholly_used) {
@@ -106,6 +119,7 @@ LaneHistory& SharedHistory::history_of(const Access& access, ByteRange bounds) {
   for (LaneHistory& history : lanes.histories) {
     if (history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode) return history;
   }
+  lanes.histories.reserve(report_.kernel.warps.size());
   return lanes.histories.emplace_back(access);
 }
 

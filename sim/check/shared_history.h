@@ -11,7 +11,8 @@ namespace tmasim::check {
 
 class SharedHistory {
  public:
-  SharedHistory(const RaceReport& report, DefinedBytes stated) : report_(report), defined_(std::move(stated)) {}
+  SharedHistory(const RaceReport& report, TouchCatalog& catalog, DefinedBytes stated)
+      : report_(report), catalog_(catalog), defined_(std::move(stated)) {}
 
   // `clock` is that of the warp which issues the access.
   void lanes_accessed(const Access& access, const LocalClock& clock, const SharedLanes& lanes);
@@ -38,9 +39,10 @@ class SharedHistory {
   template <class Shape>
   void check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
                    bool blind_store = false) const;
+  // Returns whether they share a byte.
   template <class Shape>
-  void check_history(const LaneHistory& history, Epoch known, const Access& access, const LocalClock& clock,
-                     const Shape& shape, bool blind_store) const;
+  bool check_layer(const LaneHistory& history, const TouchLayer& layer, const Access& access, const LocalClock& clock,
+                   const Shape& shape, bool blind_store) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
   LaneHistory& history_of(const Access& access, ByteRange bounds);
@@ -52,6 +54,7 @@ class SharedHistory {
   TileHistory tile_reads_;
   const RaceReport& report_;
 
+  TouchCatalog& catalog_;
   DefinedBytes defined_;
   std::vector<Access> signals_;
 };

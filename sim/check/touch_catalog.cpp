@@ -1,0 +1,46 @@
+#include "sim/check/touch_catalog.h"
+
+namespace tmasim::check {
+namespace {
+
+// Addresses that follow no pattern would fill any catalog. Sets that find no room are kept by their warps.
+constexpr Bytes kMostBytes = 4 * kMiB;
+constexpr Bytes kStepBytes = 64;
+
+}  // namespace
+
+bool Touches::add(SiteId site, const LaneBytes& more) {
+  if (!bytes.add(more)) return false;
+  bounds = bounds.hull(more.bounds);
+  sources.push_back({site, more});
+  ++count;
+  return true;
+}
+
+template <class Change>
+const TouchCatalog::Listed* TouchCatalog::take(const Step& step, Change&& change) {
+  if (const auto known = steps_.find(step); known != steps_.end()) return known->second;
+  if (size_ > kMostBytes) return nullptr;
+  apart_.resize(1 << kPairBits);
+  size_ += kStepBytes;
+  Touches changed = step.from->touches.continued();
+  if (!change(changed)) return steps_[step] = step.from;
+  if (changed.bytes.empty()) return steps_[step] = nothing();
+  size_ += static_cast<Bytes>(sizeof(Listed) + sizeof(LanePattern)) + changed.bytes.footprint();
+  return steps_[step] = &sets_.emplace_back(Listed{std::move(changed)});
+}
+
+const TouchCatalog::Listed* TouchCatalog::find_with(const Listed& set, SiteId site, const LaneBytes& bytes) {
+  set.latest_bytes = bytes.identity();
+  set.latest_site = site;
+  return set.latest_result =
+             take({&set, bytes.identity(), site}, [&](Touches& touches) { return touches.add(site, bytes); });
+}
+
+const TouchCatalog::Listed* TouchCatalog::without(const Listed& set, const Listed& gone) {
+  if (&set == &gone) return nothing();
+  return take({&set, reinterpret_cast<std::uintptr_t>(&gone), std::nullopt},
+              [&](Touches& touches) { return touches.bytes.remove(gone.touches.bytes); });
+}
+
+}  // namespace tmasim::check
