@@ -6,6 +6,10 @@
 
 namespace tmasim::check {
 
+// Keeps so many items within itself, which spares a short-lived cluster most of its allocations.
+template <class Item, std::size_t kUsual = 1>
+using Few = boost::container::small_vector<Item, kUsual>;
+
 // From kLoad on they work through the asynchronous proxy. kSignal is an update of another CTA's mbarrier.
 enum class Agent : std::uint8_t { kWarp, kSignal, kLaneCopy, kLoad, kStore, kPeerCopy, kMatrix };
 

@@ -39,13 +39,10 @@ class BarrierHistory {
   void cta_ended();
 
  private:
-  template <class Item>
-  using Few = boost::container::small_vector<Item, 1>;
-
   struct Phase {
     bool asynchronous = false;  // its arrivals alone do not complete it
     bool blamed = false;        // one finding is enough for all that joins it too early
-    boost::container::small_vector<Step, 2> arrivals;
+    Few<Step, 2> arrivals;
     ByteAccount bytes;
   };
   struct Waiter : Step {
@@ -88,7 +85,7 @@ class BarrierHistory {
   std::unique_ptr<Suspicion> stale_;    // a repeated wait, after which copies paid a phase that nothing has waited for
   std::vector<LooseExpectation> loose_;
   Few<Step> initialisations_;
-  boost::container::small_vector<Waiter, 4> waiters_;  // that passed on the latest completed phase
+  Few<Waiter, 4> waiters_;  // that passed on the latest completed phase
   Clock released_;
   Clock gathering_;
   std::array<Phase, 3> phases_;

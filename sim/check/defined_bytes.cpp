@@ -16,20 +16,16 @@ void DefinedBytes::add(const TileBytes& bytes) {
   }
 }
 
+void DefinedBytes::add(const LaneBytes& bytes) {
+  // Bytes that are written again are likely to be written often, and a range is quicker to ask.
+  if (!scattered_.add(bytes) && scattered_.covers(bytes.bounds)) add_range(bytes.bounds);
+}
+
 void DefinedBytes::add_range(ByteRange range) {
   const auto first = range_after(range.begin - 1);
   auto last = first;
   for (; last != ranges_.end() && last->begin <= range.end; ++last) range = range.hull(*last);
   ranges_.insert(ranges_.erase(first, last), range);
-}
-
-std::vector<ByteRange>::const_iterator DefinedBytes::range_after(std::int64_t address) const {
-  return std::ranges::upper_bound(ranges_, address, {}, &ByteRange::end);
-}
-
-bool DefinedBytes::covers(ByteRange range) const {
-  const auto holder = range_after(range.begin);
-  return holder != ranges_.end() && holder->begin <= range.begin && range.end <= holder->end;
 }
 
 std::uint64_t DefinedBytes::bits_in_ranges(std::int64_t index) const {

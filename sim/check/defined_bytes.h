@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/core/kernel.h"
+#include "sim/check/access.h"
 #include "sim/check/lane_bytes.h"
 
 namespace tmasim::check {
@@ -11,15 +12,15 @@ class DefinedBytes {
   explicit DefinedBytes(const Kernel& kernel);
 
   void add(const TileBytes& bytes);
-  void add(const LaneBytes& bytes) {
-    if (covers(bytes.bounds) || scattered_.add(bytes)) return;
-    // Bytes that are written again are likely to be written often, and a range is quicker to ask.
-    if (scattered_.covers(bytes.bounds)) add_range(bytes.bounds);
-  }
+  void add(const LaneBytes& bytes);
 
+  // Quick, but false says nothing.
+  [[nodiscard]] bool covers(ByteRange range) const {
+    const auto holder = range_after(range.begin);
+    return holder != ranges_.end() && holder->begin <= range.begin && range.end <= holder->end;
+  }
   template <class Shape>
-  [[nodiscard]] std::optional<std::int64_t> first_missing(const Shape& shape) const {
-    if (covers(shape.bounds)) return std::nullopt;
+  [[nodiscard, gnu::noinline]] std::optional<std::int64_t> first_missing(const Shape& shape) const {
     return shape.find([&](Word word) {
       const std::uint64_t missing = word.bits & ~scattered_.bits_at(word.index);
       return missing == 0 ? 0 : missing & ~bits_in_ranges(word.index);
@@ -27,13 +28,16 @@ class DefinedBytes {
   }
 
  private:
+  using Ranges = Few<ByteRange, 2>;
+
   void add_range(ByteRange range);
   // The first range that ends after `address`.
-  [[nodiscard]] std::vector<ByteRange>::const_iterator range_after(std::int64_t address) const;
-  [[nodiscard]] bool covers(ByteRange range) const;
+  [[nodiscard]] Ranges::const_iterator range_after(std::int64_t address) const {
+    return std::ranges::upper_bound(ranges_, address, {}, &ByteRange::end);
+  }
   [[nodiscard]] std::uint64_t bits_in_ranges(std::int64_t index) const;
 
-  std::vector<ByteRange> ranges_;  // in order, with gaps between them
+  Ranges ranges_;  // in order, with gaps between them
   ByteSet scattered_;
 };
 

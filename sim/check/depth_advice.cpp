@@ -14,18 +14,20 @@ constexpr std::int64_t kLongLoop = 16;
 constexpr double kLeastShareStalled = 0.5;
 constexpr double kMostUtilisation = 0.6;
 
+void mark(std::vector<bool>& marks, std::size_t index) {
+  if (index >= marks.size()) marks.resize(index + 1);
+  marks[index] = true;
+}
+
 }  // namespace
 
 void DepthAdvice::cta_started(std::int32_t sm, Cycles time) {
-  sms_.insert(sm);
+  mark(used_sms_, sm);
   cta_cycles_ -= time;
 }
 
 void DepthAdvice::copy_issued(const event::CopyIssued& copy) {
-  if (copy.landings.empty()) return;
-  const auto index = static_cast<std::size_t>(copy.landings[0].barrier.offset / kBarrierBytes);
-  if (index >= paid_by_copies_.size()) paid_by_copies_.resize(index + 1);
-  paid_by_copies_[index] = true;
+  if (!copy.landings.empty()) mark(paid_by_copies_, copy.landings[0].barrier.offset / kBarrierBytes);
 }
 
 void DepthAdvice::copy_finished(const event::CopyFinished& copy) {
@@ -51,7 +53,7 @@ void DepthAdvice::finish(const Outcome& outcome, FindingLog& log) const {
 
   // By Little's law, the rate grows with the bytes in flight, until a resource or the warp's own work limits it.
   const double gain = 1 / std::max(busiest->utilisation, 1 - stalled);
-  const double in_flight = byte_cycles_ / outcome.cycles / static_cast<double>(sms_.size());
+  const double in_flight = byte_cycles_ / outcome.cycles / static_cast<double>(std::ranges::count(used_sms_, true));
   log.add(
       {&rules::kFewBytesInFlight,
        fmt::format("this warp waits for loads {:.0f}% of the time, with only {:.0f} bytes in flight on an average SM; "

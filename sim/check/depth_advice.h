@@ -1,8 +1,6 @@
 // Finds the long pipelines whose warps wait for loads while the memory system has room to spare.
 #pragma once
 
-#include <set>
-
 #include "sim/check/finding_log.h"
 
 namespace tmasim::check {
@@ -35,7 +33,7 @@ class DepthAdvice {
   const Kernel& kernel_;
   std::vector<Waits> waits_;
   std::vector<bool> paid_by_copies_;  // for each place that a barrier can have
-  std::set<std::int32_t> sms_;
+  std::vector<bool> used_sms_;
   Cycles cta_cycles_ = 0;
   double byte_cycles_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "sim/check/global_archive.h"
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <fmt/core.h>
 
 #include "sim/check/rect_index.h"
@@ -10,8 +11,8 @@ namespace {
 
 // Members are spelt out for one band of the buffer at a time, so that memory does not grow with their number.
 constexpr std::int64_t kMembersPerBand = 8192;
-// Each band looks at every run, so there are only as many as the members of an average run pay for.
-constexpr std::int64_t kBandsPerMember = 4;
+// Each band looks at every run, so it must have enough members to pay for that.
+constexpr std::int64_t kMembersPerRun = 2;
 
 // Where flags hand the same bytes along a whole grid, comparing every pair would take quadratic time.
 constexpr int kMostRivals = 1024;
@@ -34,14 +35,34 @@ Role role_of(const Run& run) {
   return run.unchanged ? kRepeatedWrite : kWrite;
 }
 
-// A quick way to tell that tiles which lie in rows do not overlap. False says nothing.
-bool lie_apart(std::vector<Rect> rects) {
-  std::ranges::sort(rects, {}, [](const Rect& rect) { return std::pair(rect.top, rect.left); });
-  const auto may_overlap = [](const Rect& first, const Rect& next) {
-    const bool beside = next.top == first.top && next.bottom == first.bottom && next.left >= first.right;
-    return !beside && next.top < first.bottom;
-  };
-  return std::ranges::adjacent_find(rects, may_overlap) == rects.end();
+struct Claim {
+  Rect rect;
+  std::int32_t cluster;
+  bool writes;
+};
+
+// A quick way to tell, for tiles which lie in rows, that no cluster touches what another writes. False says nothing.
+bool lie_apart(std::vector<Claim> claims) {
+  constexpr std::int32_t kSeveral = -1;
+  const auto corner = [](const Claim& claim) { return std::pair(claim.rect.top, claim.rect.left); };
+  if (!std::ranges::is_sorted(claims, {}, corner))
+    boost::sort::pdqsort(claims.begin(), claims.end(),
+                         [&](const Claim& first, const Claim& second) { return corner(first) < corner(second); });
+  // The claims so far that overlap each other, in the latest row of tiles.
+  std::optional<Claim> heap;
+  for (const Claim& claim : claims) {
+    const Rect& next = claim.rect;
+    const bool below = !heap || next.top >= heap->rect.bottom;
+    if (!below && (next.top != heap->rect.top || next.bottom != heap->rect.bottom)) return false;
+    if (below || next.left >= heap->rect.right) {
+      heap = claim;
+      continue;
+    }
+    heap = {heap->rect.hull(next), heap->cluster == claim.cluster ? claim.cluster : kSeveral,
+            heap->writes || claim.writes};
+    if (heap->cluster == kSeveral && heap->writes) return false;
+  }
+  return true;
 }
 
 // Whether `write` stored what `other` had stored before it.
@@ -51,24 +72,24 @@ bool repeats_value(const Run& write, const Run& other) {
 
 }  // namespace
 
-std::optional<FindingLog::Moment> GlobalArchive::admit(const Access& access) {
+bool GlobalArchive::admit(const Access& access) {
   written_ |= access.mode.writes;
   plainly_accessed_ |= !access.mode.strong;
-  if (runs_ < kMostRuns) return report_.log.now;
+  if (counted_runs_ < kMostRuns) return true;
   if (!first_refused_) first_refused_ = access.origin;
-  return std::nullopt;
+  return false;
 }
 
 void GlobalArchive::report(const Access& earlier, const Access& later, const Rect& common, Epoch seen) const {
   report_.conflict({Space::kGlobal, buffer_.address + common.top * pitch_ + common.left, earlier, later, seen});
 }
 
-void GlobalArchive::add_cluster(std::int32_t cluster, std::vector<Run> runs) {
-  if (runs.empty()) return;
-  Rect bounds = runs[0].lattice.bounds();
-  for (const Run& run : runs) bounds = bounds.hull(run.lattice.bounds());
-  runs.shrink_to_fit();
-  clusters_.push_back({cluster, bounds, std::move(runs)});
+void GlobalArchive::add(std::int32_t cluster, Run&& run) {
+  const Rect& bounds = run.lattice.bounds();
+  if (clusters_.empty() || clusters_.back().cluster != cluster) clusters_.push_back({cluster, bounds, runs_.size(), 0});
+  clusters_.back().bounds = clusters_.back().bounds.hull(bounds);
+  runs_.emplace_back(std::move(run)).lattice.trim();
+  clusters_.back().end = runs_.size();
 }
 
 void GlobalArchive::finish() const {
@@ -89,7 +110,7 @@ void GlobalArchive::finish() const {
     bounds = bounds.hull(suspect.bytes.bounds());
     members += suspect.bytes.members();
   }
-  const std::int64_t bands = std::min(ceil_div(members, kMembersPerBand), kBandsPerMember * members / std::ssize(all));
+  const std::int64_t bands = ceil_div(members, std::max(kMembersPerBand, kMembersPerRun * std::ssize(all)));
   const bool by_rows = bounds.bottom - bounds.top >= bands;
   const auto begin = by_rows ? &Rect::top : &Rect::left;
   const auto end = by_rows ? &Rect::bottom : &Rect::right;
@@ -104,30 +125,42 @@ void GlobalArchive::finish() const {
 
 // The runs of the clusters whose bounds meet another's.
 std::vector<GlobalArchive::Suspect> GlobalArchive::suspects() const {
+  std::vector<Claim> claims;
+  claims.reserve(clusters_.size());
+  for (const ClusterRuns& cluster : clusters_) claims.push_back({cluster.bounds, cluster.cluster, true});
+  if (lie_apart(std::move(claims))) return {};
   std::vector<RectIndex::Entry> entries;
   entries.reserve(clusters_.size());
   for (const ClusterRuns& cluster : clusters_) entries.push_back({cluster.bounds, entries.size()});
   const RectIndex index(entries);
   std::vector<Suspect> suspects;
+  suspects.reserve(runs_.size());
   for (const RectIndex::Entry& own : entries) {
     if (!index.any_overlapping(own.rect, [&](const RectIndex::Entry& other) { return other.id != own.id; })) continue;
     const ClusterRuns& cluster = clusters_[own.id];
-    for (const Run& run : cluster.runs) suspects.push_back({cluster.cluster, &run, run.lattice.coalesced()});
+    for (std::size_t run = cluster.first; run < cluster.end; ++run)
+      suspects.push_back({cluster.cluster, &runs_[run], runs_[run].lattice.coalesced()});
   }
   return suspects;
 }
 
 void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band, Members& reported) const {
+  const auto for_each_member = [&](auto&& visit) {
+    for (std::size_t id = 0; id < suspects.size(); ++id) {
+      const Lattice& bytes = suspects[id].bytes;
+      bytes.any_member(band, [&](const Point& member) {
+        visit(id, bytes.rect_at(member));
+        return false;
+      });
+    }
+  };
+  std::vector<Claim> claims;
+  for_each_member([&](std::size_t id, const Rect& rect) {
+    claims.push_back({rect, suspects[id].cluster, suspects[id].run->access.mode.writes});
+  });
+  if (lie_apart(std::move(claims))) return;
   std::array<std::vector<RectIndex::Entry>, kRoles> members;
-  std::vector<Rect> all;
-  for (std::size_t id = 0; id < suspects.size(); ++id) {
-    const Lattice& bytes = suspects[id].bytes;
-    bytes.any_member(band, [&](const Point& member) {
-      members[role_of(*suspects[id].run)].push_back({all.emplace_back(bytes.rect_at(member)), id});
-      return false;
-    });
-  }
-  if (lie_apart(std::move(all))) return;
+  for_each_member([&](std::size_t id, const Rect& rect) { members[role_of(*suspects[id].run)].push_back({rect, id}); });
   for (const auto& [writer, rival] : kRivalRoles) {
     if (members[writer].empty() || members[rival].empty()) continue;
     const RectIndex writes(members[writer]);

@@ -1,6 +1,7 @@
 // Keeps what ended clusters did to one global buffer, and finds the races between clusters.
 #pragma once
 
+#include <deque>
 #include <set>
 #include <tuple>
 
@@ -43,19 +44,22 @@ class GlobalArchive {
     box.address -= buffer_.address;
     check::append_rects(box, pitch_, rects);
   }
-  // Notes the access, and returns its moment, or nothing if there is no room for it.
-  std::optional<FindingLog::Moment> admit(const Access& access);
-  void count_run() { ++runs_; }
+  [[nodiscard]] FindingLog::Moment now() const { return report_.log.now; }
+  // Notes the access, and returns whether there is room for it.
+  bool admit(const Access& access);
+  void count_run() { ++counted_runs_; }
   void report(const Access& earlier, const Access& later, const Rect& common, Epoch seen) const;
 
-  void add_cluster(std::int32_t cluster, std::vector<Run> runs);
+  // The runs of one cluster come together, as it ends.
+  void add(std::int32_t cluster, Run&& run);
   void finish() const;
 
  private:
   struct ClusterRuns {
     std::int32_t cluster;
     Rect bounds;
-    std::vector<Run> runs;
+    std::size_t first;
+    std::size_t end;
   };
   struct Suspect {
     std::int32_t cluster;
@@ -74,10 +78,11 @@ class GlobalArchive {
   const Buffer& buffer_;
   Bytes pitch_;
 
-  std::int64_t runs_ = 0;
+  std::int64_t counted_runs_ = 0;  // those that resident clusters have closed too
   bool written_ = false;
   bool plainly_accessed_ = false;
   std::optional<Origin> first_refused_;
+  std::deque<Run> runs_;
   std::vector<ClusterRuns> clusters_;
 };
 

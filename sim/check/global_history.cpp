@@ -12,30 +12,25 @@ constexpr std::int64_t kShortRun = 8;
 }  // namespace
 
 void GlobalHistory::accessed(const Access& access, const Clock& clock, std::span<const Rect> rects, bool unchanged) {
-  const std::optional<FindingLog::Moment> moment = archive_.admit(access);
-  if (!moment) return;
+  if (rects.empty() || !archive_.admit(access)) return;
+  Rect bounds = rects[0];
+  for (const Rect& rect : rects.subspan(1)) bounds = bounds.hull(rect);
+  Source* own = nullptr;
   for (Source& source : sources_) {
-    if (!source.mode.conflicts_with(access.mode)) continue;
+    if (source.newest.slot == access.stamp.slot && source.mode == access.mode) own = &source;
+    if (!source.mode.conflicts_with(access.mode) || !source.bounds.overlaps(bounds)) continue;
     if (unchanged && source.mode.writes && !source.mode.asynchronous()) continue;
     const Slot slot = source.newest.slot;
     const Epoch known = clock.local.at(access.mode.asynchronous() ? source.echo : slot);
     if (known >= source.newest.epoch) continue;
     for (const Rect& rect : rects) {
-      if (source.bounds.overlaps(rect) && check(source, {access, rect, known, clock.local.at(slot)})) break;
+      if (check(source, {access, rect, known, clock.local.at(slot)})) break;
     }
   }
-  const Origin& origin = access.origin;
-  for (const Rect& rect : rects) {
-    Source& source = source_of(access, rect);
-    source.newest = access.stamp;
-    source.bounds = source.bounds.hull(rect);
-    Stream& stream = stream_of(
-        source, {origin.site, origin.cta, origin.warp, unchanged, rect.bottom - rect.top, rect.right - rect.left},
-        rect);
-    stream.newest = access.stamp.epoch;
-    stream.bounds = stream.bounds.hull(rect);
-    append(source, stream, {{rect, Run::tags_of(access)}, access, unchanged, clock.remote, *moment, *moment});
-  }
+  if (own == nullptr) own = &sources_.emplace_back(Source{access.stamp, access.mode, access.echo, bounds});
+  own->newest = access.stamp;
+  own->bounds = own->bounds.hull(bounds);
+  for (const Rect& rect : rects) record(*own, access, rect, unchanged, clock.remote);
 }
 
 bool GlobalHistory::check(Source& source, const Query& query) {
@@ -78,18 +73,35 @@ bool GlobalHistory::check(const Run& run, const Query& query) const {
   return true;
 }
 
-GlobalHistory::Source& GlobalHistory::source_of(const Access& access, const Rect& rect) {
-  for (Source& source : sources_) {
-    if (source.newest.slot == access.stamp.slot && source.mode == access.mode) return source;
+void GlobalHistory::record(Source& source, const Access& access, const Rect& rect, bool unchanged,
+                           const RemoteKnowledge& remote) {
+  const Origin& origin = access.origin;
+  Stream& stream = stream_of(
+      source, {origin.site, origin.cta, origin.warp, unchanged, rect.bottom - rect.top, rect.right - rect.left}, rect);
+  stream.newest = access.stamp.epoch;
+  stream.bounds = stream.bounds.hull(rect);
+  const FindingLog::Moment now = archive_.now();
+  // Most accesses continue the innermost run, and need none of their own.
+  if (!stream.open.empty()) {
+    Run& open = stream.open.front();
+    if (open.remote == remote && open.lattice.extend(rect, Run::tags_of(access))) {
+      open.ended = now;
+      return;
+    }
   }
-  return sources_.emplace_back(Source{access.stamp, access.mode, access.echo, rect});
+  append(source, stream, {{rect, Run::tags_of(access)}, access, unchanged, remote, now, now});
 }
 
 GlobalHistory::Stream& GlobalHistory::stream_of(Source& source, const Stream::Key& key, const Rect& rect) {
-  const auto known = std::ranges::find(source.streams, key, &Stream::key);
-  if (known != source.streams.end()) return *known;
-  if (source.streams.size() == kMostStreams) close_streams(source);
-  return source.streams.emplace_back(Stream{key, 0, rect, {}});
+  std::vector<Stream>& streams = source.streams;
+  // Statements come in the same order each time.
+  for (std::size_t left = streams.size(); left > 0; --left) {
+    if (streams[source.latest_stream].key == key) return streams[source.latest_stream];
+    if (++source.latest_stream == streams.size()) source.latest_stream = 0;
+  }
+  if (streams.size() == kMostStreams) close_streams(source);
+  source.latest_stream = streams.size();
+  return streams.emplace_back(Stream{key, 0, rect, {}});
 }
 
 void GlobalHistory::append(Source& source, Stream& stream, Run run) {
@@ -122,13 +134,16 @@ void GlobalHistory::close_run(Source& source, Run run) {
 }
 
 void GlobalHistory::close(std::int32_t cluster) {
-  std::vector<Run> runs;
   for (Source& source : sources_) {
-    close_streams(source);
-    std::ranges::move(source.closed, std::back_inserter(runs));
+    for (Run& run : source.closed) archive_.add(cluster, std::move(run));
+    for (Stream& stream : source.streams) {
+      for (Run& run : stream.open) {
+        archive_.count_run();
+        archive_.add(cluster, std::move(run));
+      }
+    }
   }
   sources_.clear();
-  archive_.add_cluster(cluster, std::move(runs));
 }
 
 }  // namespace tmasim::check

@@ -41,6 +41,7 @@ class GlobalHistory {
     Slot echo;
     Rect bounds;
     std::vector<Stream> streams{};
+    std::size_t latest_stream = 0;
     std::vector<Run> closed{};
     std::vector<Epoch> newest_closed{};  // for each closed run, the newest epoch up to and including it
     std::unique_ptr<RectIndex> index{};  // of the first `indexed` closed runs
@@ -58,7 +59,7 @@ class GlobalHistory {
   bool check_closed(Source& source, const Query& query);
   [[nodiscard]] bool check(const Run& run, const Query& query) const;
 
-  Source& source_of(const Access& access, const Rect& rect);
+  void record(Source& source, const Access& access, const Rect& rect, bool unchanged, const RemoteKnowledge& remote);
   Stream& stream_of(Source& source, const Stream::Key& key, const Rect& rect);
   void append(Source& source, Stream& stream, Run run);
   void close_streams(Source& source);

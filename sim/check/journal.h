@@ -108,7 +108,7 @@ class Journal {
   Grid& grid_;
   std::vector<Turn> turns_;  // from 1 on
   std::vector<Queue*> started_;
-  std::map<std::int32_t, Cluster> clusters_;
+  std::unordered_map<std::int32_t, Cluster> clusters_;
   std::array<Queue, kQueues> queues_;
 };
 

@@ -7,14 +7,15 @@ namespace tmasim::check {
 
 class LaneHistory {
  public:
-  explicit LaneHistory(const Access& first) : newest_(first) {}
+  // It is empty until the access is recorded.
+  explicit LaneHistory(const Access& first) : newest_(first) { newest_.stamp.epoch = 0; }
   LaneHistory(LaneHistory&&) = default;
 
   [[nodiscard]] const Access& newest() const { return newest_; }
 
   // Returns whether any of the bytes is new to the access's epoch.
   bool record(const Access& access, const LaneBytes& bytes, TouchCatalog& catalog) {
-    if (layers_.empty() || newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
+    if (newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
     newest_ = access;
     return layers_.back().add(access.origin.site, access.origin.loops, bytes, catalog);
   }
@@ -31,13 +32,17 @@ class LaneHistory {
   // The access that brought one of the layer's bytes.
   [[nodiscard]] Access access_at(const TouchLayer& layer, std::int64_t address) const;
 
+  // How many layers of all warps' reads, and writes, there were when this warp last knew them all.
+  std::int64_t known_read_layers = 0;
+  std::int64_t known_write_layers = 0;
+
  private:
   void start_layer(Epoch epoch, TouchCatalog& catalog);
   void merge_oldest_layers(TouchCatalog& catalog);
 
   Access newest_;
   // Oldest first. Each holds its epoch's bytes, less those that later, closed layers hold.
-  boost::container::small_vector<TouchLayer, 1> layers_;
+  Few<TouchLayer> layers_;
 };
 
 }  // namespace tmasim::check

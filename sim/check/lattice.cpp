@@ -54,12 +54,15 @@ Point Lattice::last() const {
 }
 
 bool Lattice::extend(const Lattice& next) {
-  if (!std::equal(next.levels_.begin(), next.levels_.end(), levels_.begin())) return false;
+  return std::equal(next.levels_.begin(), next.levels_.end(), levels_.begin()) && extend_to(next.first_, next.bounds_);
+}
+
+bool Lattice::extend_to(const Point& first, const Rect& bounds) {
   Level& outer = levels_.back();
-  if (outer.count == 1) outer.step = next.first_.plus(first_, -1);
-  if (next.first_ != first_.plus(outer.step, outer.count)) return false;
+  if (outer.count == 1) outer.step = first.plus(first_, -1);
+  if (first != first_.plus(outer.step, outer.count)) return false;
   ++outer.count;
-  bounds_ = bounds_.hull(next.bounds_);
+  bounds_ = bounds_.hull(bounds);
   return true;
 }
 
@@ -72,7 +75,7 @@ bool Lattice::drop_levels(Unwanted&& unwanted) {
 
 void Lattice::trim() {
   drop_levels([](const Level& level) { return level.count == 1; });
-  levels_.shrink_to_fit();
+  if (levels_.capacity() > 1) levels_.shrink_to_fit();
 }
 
 Lattice Lattice::coalesced() const {

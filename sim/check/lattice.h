@@ -71,6 +71,10 @@ class Lattice {
   void nest() { levels_.push_back({{}, 1}); }
   // Returns whether `next`, which has the same rectangle and one level fewer, continues the outer level.
   bool extend(const Lattice& next);
+  // The same for a single member, if this lattice has one level.
+  bool extend(const Rect& next, const std::array<std::uint32_t, 4>& tags) {
+    return extend_to({next.top, next.left, tags}, next);
+  }
   // Drops the levels that never repeated.
   void trim();
   // The same bytes in as few members as merging whole levels allows. The tags lose their meaning.
@@ -97,6 +101,7 @@ class Lattice {
     Rect first_bounds;
   };
 
+  bool extend_to(const Point& first, const Rect& bounds);
   // Returns whether it dropped any.
   template <class Unwanted>
   bool drop_levels(Unwanted&& unwanted);

@@ -37,17 +37,20 @@ template <class Shape>
 }
 
 template <class Shape>
-void SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
+bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
                                 bool blind_store) const {
-  if (!lanes.bounds.overlaps(bounds_of(shape))) return;
+  if (!lanes.bounds.overlaps(bounds_of(shape))) return false;
+  bool knows_all = true;
   for (const LaneHistory& history : lanes.histories) {
     const Access& newest = history.newest();
     const Epoch known = clock.at(newest.slot_for(access.mode));
     if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
+    knows_all = false;
     history.any_layer_after(known, [&](const TouchLayer& layer) {
       return may_meet(layer, shape, catalog_) && check_layer(history, layer, access, clock, shape, blind_store);
     });
   }
+  return knows_all;
 }
 
 template <class Shape>
@@ -64,7 +67,8 @@ template <class Shape>
 }
 
 template <class Shape>
-[[gnu::noinline]] void SharedHistory::track_definition(const Access& access, const Shape& shape) {
+void SharedHistory::track_definition(const Access& access, const Shape& shape) {
+  if (defined_.covers(bounds_of(shape))) return;
   if (access.mode.writes) {
     defined_.add(bytes_of(shape));
   } else if (const auto address = defined_.first_missing(bytes_of(shape))) {
@@ -76,18 +80,28 @@ template <class Shape>
                                                     const SharedLanes& lanes) {
   if (exit_) return report_.outlives_cta(access, *exit_);
   const LaneBytes& bytes = lanes.bytes;
+  Lanes& alike = access.mode.writes ? lane_writes_ : lane_reads_;
+  LaneHistory& own = alike.history_of(access, report_.kernel);
+  // A warp that knows all of the others' layers need not look at them again until there is a new one.
+  const auto check_unless_known = [&](const Lanes& others, std::int64_t& known_layers, const LaneBytes& shape,
+                                      bool blind_store) {
+    if (known_layers != others.layers && check_lanes(others, access, clock, shape, blind_store))
+      known_layers = others.layers;
+  };
   check_tiles(tile_writes_, access, clock, bytes);
   if (access.mode.writes) {
     check_tiles(tile_reads_, access, clock, bytes);
-    check_lanes(lane_reads_, access, clock, bytes);
+    check_unless_known(lane_reads_, own.known_read_layers, bytes, false);
   }
   // Writes of one known value do not race with each other.
   if (!lanes.repeats_values) {
-    check_lanes(lane_writes_, access, clock, bytes, lanes.blind_store);
+    check_unless_known(lane_writes_, own.known_write_layers, bytes, lanes.blind_store);
   } else if (lanes.changed != nullptr) {
-    check_lanes(lane_writes_, access, clock, LaneBytes{bytes.bounds, lanes.changed}, lanes.blind_store);
+    check_unless_known(lane_writes_, own.known_write_layers, {bytes.bounds, lanes.changed}, lanes.blind_store);
   }
-  if (history_of(access, bytes.bounds).record(access, bytes, catalog_)) track_definition(access, bytes);
+  alike.bounds = alike.bounds.hull(bytes.bounds);
+  alike.layers += own.newest().stamp.epoch != access.stamp.epoch ? 1 : 0;
+  if (own.record(access, bytes, catalog_)) track_definition(access, bytes);
 }
 
 void SharedHistory::tile_read(const Access& access, const LocalClock& clock, const PackedTile& tile, bool wholly_used) {
@@ -113,14 +127,17 @@ void SharedHistory::tile_written(const Access& access, const LocalClock& clock, 
   for (const PackedTile& tile : operands) tile_read(access, clock, tile, true);
 }
 
-LaneHistory& SharedHistory::history_of(const Access& access, ByteRange bounds) {
-  Lanes& lanes = access.mode.writes ? lane_writes_ : lane_reads_;
-  lanes.bounds = lanes.bounds.hull(bounds);
-  for (LaneHistory& history : lanes.histories) {
-    if (history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode) return history;
-  }
-  lanes.histories.reserve(report_.kernel.warps.size());
-  return lanes.histories.emplace_back(access);
+LaneHistory& SharedHistory::Lanes::history_of(const Access& access, const Kernel& kernel) {
+  const auto is_own = [&](const LaneHistory& history) {
+    return history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode;
+  };
+  std::uint8_t& hint = hints[access.stamp.slot % hints.size()];
+  if (hint < histories.size() && is_own(histories[hint])) return histories[hint];
+  const auto own = std::ranges::find_if(histories, is_own);
+  hint = static_cast<std::uint8_t>(own - histories.begin());
+  if (own != histories.end()) return *own;
+  histories.reserve(kernel.warps.size());
+  return histories.emplace_back(access);
 }
 
 void SharedHistory::signalled(const Access& remote_update) {

@@ -14,6 +14,8 @@ class SharedHistory {
   SharedHistory(const RaceReport& report, TouchCatalog& catalog, DefinedBytes stated)
       : report_(report), catalog_(catalog), defined_(std::move(stated)) {}
 
+  SharedHistory(SharedHistory&&) = default;
+
   // `clock` is that of the warp which issues the access.
   void lanes_accessed(const Access& access, const LocalClock& clock, const SharedLanes& lanes);
   void tile_read(const Access& access, const LocalClock& clock, const PackedTile& tile, bool wholly_used);
@@ -27,7 +29,11 @@ class SharedHistory {
   // The ordinary reads, or writes.
   struct Lanes {
     ByteRange bounds = ByteRange::none();
+    std::int64_t layers = 0;  // that the histories have started
     std::vector<LaneHistory> histories;
+    std::array<std::uint8_t, 32> hints{};  // by slot, where its history was last found
+
+    LaneHistory& history_of(const Access& access, const Kernel& kernel);
   };
 
   // A Shape is a LaneBytes or a PackedTile.
@@ -36,8 +42,9 @@ class SharedHistory {
   template <class Shape>
   void check_tile(const Access& earlier, const PackedTile& tile, const Access& access, const LocalClock& clock,
                   const Shape& shape) const;
+  // Returns true only if the clock knows all that could conflict with an access of this mode.
   template <class Shape>
-  void check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
+  bool check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
                    bool blind_store = false) const;
   // Returns whether they share a byte.
   template <class Shape>
@@ -45,7 +52,6 @@ class SharedHistory {
                    const Shape& shape, bool blind_store) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
-  LaneHistory& history_of(const Access& access, ByteRange bounds);
 
   std::optional<Origin> exit_;
   Lanes lane_writes_;

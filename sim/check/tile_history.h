@@ -52,7 +52,7 @@ class TileHistory {
   }
   void insert(std::ptrdiff_t place, const Access& access, const PackedTile& tile);
 
-  std::vector<Entry> entries_;                         // by where they begin
+  Few<Entry> entries_;                                 // by where they begin
   std::array<std::uint16_t, kPages> first_by_page_{};  // that ends after the page's start, as far as 16 bits go
 };
 

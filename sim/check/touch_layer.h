@@ -56,7 +56,7 @@ class TouchLayer {
   Epoch epoch_ = 0;
   const TouchCatalog::Listed* listed_ = nullptr;  // null if it holds its own
   std::unique_ptr<Touches> own_;
-  boost::container::small_vector<Turn, 1> turns_;
+  Few<Turn> turns_;
 };
 
 }  // namespace tmasim::check

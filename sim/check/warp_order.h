@@ -6,7 +6,7 @@
 
 #include "models/core/kernel.h"
 #include "models/core/observer.h"
-#include "sim/check/clock.h"
+#include "sim/check/access.h"
 
 namespace tmasim::check {
 
@@ -131,10 +131,10 @@ class WarpOrder {
   Slot slots_ = 0;
   std::size_t warps_per_cta_;
   std::vector<WarpState> warps_;
-  std::array<std::vector<Echo>, kFences> echoes_;
-  std::vector<Clock> ended_;
+  std::array<Few<Echo, 4>, kFences> echoes_;
+  Few<Clock> ended_;
   std::map<std::pair<std::int32_t, int>, Warpgroup> warpgroups_;  // by CTA and number
-  std::vector<Meeting> meetings_;
+  Few<Meeting> meetings_;
 };
 
 }  // namespace tmasim::check
