@@ -1,6 +1,6 @@
 #include "models/memory/l2_tags.h"
 
-#include <sys/mman.h>
+#include "models/memory/pages.h"
 
 namespace tmasim {
 
@@ -21,11 +21,8 @@ L2Tags::L2Tags(const L2Config& config, std::int64_t lines_in_use)
   void* start = storage_.get();
   if (start == nullptr) throw std::bad_alloc();
   lines_ = static_cast<Line*>(std::align(kBucketBytes, buckets * kBucketBytes, start, space));
-  // A large table is used at random, where small pages would cost a TLB miss for each request. This is only advice.
-  if (constexpr std::size_t kHugePage = 2 * kMiB;
-      space > 2 * kHugePage && std::align(kHugePage, 1, start, space) != nullptr) {
-    madvise(start, space / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
+  // A large table is used at random, where small pages would cost a TLB miss for each request.
+  if (space > 2 * kHugePageBytes) advise_huge_pages(start, space);
 }
 
 }  // namespace tmasim

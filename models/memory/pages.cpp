@@ -4,8 +4,12 @@
 
 namespace tmasim {
 
+void advise_huge_pages(void* block, std::size_t size) {
+  if (std::align(kHugePageBytes, kHugePageBytes, block, size) != nullptr)
+    madvise(block, size / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);
+}
+
 std::byte* PagePool::allocate() {
-  constexpr Bytes kHugePageBytes = 2 * kMiB;
   constexpr Bytes kBlockBytes = 8 * kHugePageBytes;
   if (left_ == 0) {
     // The first block has ordinary pages, so that a short run does not wait for a huge one to be cleared.
@@ -14,7 +18,7 @@ std::byte* PagePool::allocate() {
     auto* block = static_cast<std::byte*>(std::aligned_alloc(kHugePageBytes, left_));
     if (block == nullptr) throw std::bad_alloc();
     blocks_.emplace_back(block);
-    if (huge) madvise(block, left_, MADV_HUGEPAGE);
+    if (huge) advise_huge_pages(block, left_);
   }
   left_ -= kHostPageBytes;
   return blocks_.back().get() + left_;

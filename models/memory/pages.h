@@ -12,6 +12,10 @@
 namespace tmasim {
 
 constexpr Bytes kHostPageBytes = 4 * kKiB;
+constexpr Bytes kHugePageBytes = 2 * kMiB;
+
+// Asks for huge pages wherever the block holds a whole one. They take fewer faults and TLB misses. It is only advice.
+void advise_huge_pages(void* block, std::size_t size);
 
 // Hands out pages from blocks that the operating system can map in one fault each. They live as long as the pool.
 class PagePool {

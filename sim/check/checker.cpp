@@ -14,8 +14,11 @@ using check::Cluster;
 
 namespace {
 
-// Room for a few hundred events of each CTA that runs at once, in a size that a host's last-level cache holds.
-std::size_t journal_bytes(const Kernel& kernel) { return std::min<std::int64_t>(kernel.ctas, 128) * 32 * kKiB; }
+// Room for a few hundred events of each CTA.
+std::size_t journal_bytes(const Kernel& kernel) {
+  constexpr std::int64_t kMostCtasServed = 512;
+  return std::min(kernel.ctas, kMostCtasServed) * 32 * kKiB;
+}
 
 auto packed(std::span<const SharedTile> tiles) {
   return tiles | std::views::transform([](const SharedTile& tile) { return check::PackedTile(tile); });
@@ -37,16 +40,16 @@ struct Checker::Parts {
     journal.add(
         origin.cta, [origin, check](Cluster& cluster, auto... kept) { check(cluster, origin, kept...); }, lists...);
   }
-  // Flags in global memory are the only order between clusters, so nothing else needs to be checked at once.
-  template <class Check>
-  void note_flag(const Origin& origin, Space space, Check check) {
-    note(origin, check);
-    if (space == Space::kGlobal) journal.catch_up(origin.cta);
+  // Flags in global memory are the only order between clusters. Their writes may be checked in any order, and so may
+  // their reads, but not a mix of both.
+  void before_flag(Space space, AccessKind kind) {
+    if (space == Space::kGlobal && std::exchange(flags_noted, kind) != kind) journal.catch_up();
   }
 
   FindingLog& log;
   check::Grid grid;
   bool releasing = false;  // the operation in progress has released a flag
+  AccessKind flags_noted = AccessKind::kWrite;
   check::BankAdvice banks;
   check::RowAdvice rows;
   check::DepthAdvice depth;
@@ -179,13 +182,15 @@ void Checker::memory_fenced(const Origin& origin) {
 
 void Checker::flag_written(const Origin& origin, Space space, std::int64_t address, bool releases) {
   const bool further_lane = std::exchange(parts_->releasing, releases);
-  parts_->note_flag(origin, space, [=](Cluster& cluster, const Origin& warp) {
+  parts_->before_flag(space, AccessKind::kWrite);
+  parts_->note(origin, [=](Cluster& cluster, const Origin& warp) {
     cluster.flag_user(warp).write(cluster.flags(space), address, releases, further_lane);
   });
 }
 
 void Checker::flag_read(const Origin& origin, Space space, std::int64_t address, bool acquires) {
-  parts_->note_flag(origin, space, [=](Cluster& cluster, const Origin& warp) {
+  parts_->before_flag(space, AccessKind::kRead);
+  parts_->note(origin, [=](Cluster& cluster, const Origin& warp) {
     cluster.flag_user(warp).read(cluster.flags(space), address, acquires);
   });
 }

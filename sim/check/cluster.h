@@ -60,11 +60,11 @@ class Cluster {
   std::int32_t number_;
   std::int32_t first_cta_;
   bool closed_ = false;
-  std::vector<SharedHistory> shared_;                                         // by rank
+  Few<SharedHistory> shared_;                                                 // by rank
   ByteRange barrier_span_ = ByteRange::none();                                // holds the barriers of every rank
   std::array<BarrierHistory*, 64> recent_barriers_{};                         // by a hash
   std::map<std::pair<std::int32_t, std::int32_t>, BarrierHistory> barriers_;  // by rank and offset
-  std::vector<GlobalHistory> global_;
+  Few<GlobalHistory> global_;
   Flags shared_flags_;
   std::map<Slot, FlagUser> flag_users_;
 };

@@ -9,6 +9,7 @@ namespace tmasim::check {
 class GlobalHistory {
  public:
   explicit GlobalHistory(GlobalArchive& archive) : archive_(archive) {}
+  GlobalHistory(GlobalHistory&&) = default;
 
   [[nodiscard]] const GlobalArchive* archive() const { return &archive_; }
   // The rectangles of one access do not race with each other.

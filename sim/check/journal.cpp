@@ -1,5 +1,7 @@
 #include "sim/check/journal.h"
 
+#include "models/memory/pages.h"
+
 namespace tmasim::check {
 
 Journal::Journal(Grid& grid, std::size_t capacity)
@@ -7,64 +9,70 @@ Journal::Journal(Grid& grid, std::size_t capacity)
       capacity_(capacity),
       cluster_size_(static_cast<std::int32_t>(grid.kernel.cluster_size)),
       log_(grid.report.log),
-      grid_(grid),
-      turns_(1) {}
-
-Journal::~Journal() { empty(false); }
+      grid_(grid) {
+  // The first pages are ordinary, so that a short run does not wait for a huge one to be cleared.
+  if (constexpr std::size_t kOrdinary = 256 * kKiB; capacity > kOrdinary)
+    advise_huge_pages(bytes_.get() + kOrdinary, capacity - kOrdinary);
+}
 
 void Journal::start_turn(std::int32_t cta) {
   latest_cta_ = cta;
-  const std::int32_t cluster = cluster_of(cta);
-  Queue& queue = queue_of(cluster);
-  const auto turn = static_cast<std::uint32_t>(turns_.size());
-  turns_.push_back({static_cast<std::uint32_t>(used_), cluster});
-  if (queue.first == 0) {
-    queue.first = turn;
-    started_.push_back(&queue);
-  } else {
-    turns_[queue.last].next = turn;
-  }
-  queue.last = turn;
+  const auto place = static_cast<std::uint32_t>(used_);
+  if (!turns_.empty()) turns_.back().end = place;
+  turns_.push_back({place, place, cta / cluster_size_});
 }
 
 void Journal::make_room(std::size_t size) {
-  empty(true);
+  catch_up();
   if (size <= capacity_) return;
   bytes_ = std::make_unique_for_overwrite<std::byte[]>(size);
   capacity_ = size;
 }
 
-void Journal::catch_up(std::int32_t cta) { replay(queue_of(cluster_of(cta)), true); }
-
 void Journal::finish() {
-  empty(true);
-  for (auto& [number, cluster] : clusters_) cluster.close();
+  catch_up();
+  std::vector<Cluster*> open;
+  open.reserve(clusters_.size());
+  for (auto& [number, cluster] : clusters_) open.push_back(&cluster);
+  std::ranges::sort(open, {}, &Cluster::number);
+  for (Cluster* cluster : open) cluster->close();
 }
 
-void Journal::empty(bool checking) {
-  for (Queue* queue : started_) replay(*queue, checking);
-  started_.clear();
-  turns_.resize(1);
-  used_ = 0;
-}
-
-void Journal::replay(Queue& queue, bool checking) {
-  constexpr std::size_t kLine = 64;
+// A counting sort, which costs nothing for the buckets that are not used.
+std::span<const Journal::Turn> Journal::take_turns() {
+  if (turns_.empty()) return {};
+  turns_.back().end = static_cast<std::uint32_t>(std::exchange(used_, 0));
   latest_cta_ = Origin::kNoCta;
+  used_buckets_.clear();
+  for (const Turn& turn : turns_) {
+    if (bucket_of(turn)++ == 0) used_buckets_.push_back(&bucket_of(turn));
+  }
+  std::uint32_t place = 0;
+  for (std::uint32_t* bucket : used_buckets_) place += std::exchange(*bucket, place);
+  if (sorted_.size() < place) sorted_.resize(place);
+  for (const Turn& turn : turns_) sorted_[bucket_of(turn)++] = turn;
+  for (std::uint32_t* bucket : used_buckets_) *bucket = 0;
+  turns_.clear();
+  return {sorted_.data(), place};
+}
+
+void Journal::replay(bool checking) {
+  constexpr std::size_t kTurnsAhead = 4;
+  constexpr std::uint32_t kLine = 64;
+  constexpr std::uint32_t kLinesAhead = 4;
   const FindingLog::Moment present = log_.now;
   const FindingLog::Moment opening = present - static_cast<FindingLog::Moment>(used_);
+  const std::span<const Turn> turns = take_turns();
   std::byte* const bytes = bytes_.get();
   Cluster* cluster = nullptr;
-  // The queue is emptied first, so that no entry is destroyed twice if a check throws.
-  for (std::uint32_t index = std::exchange(queue.first, 0); index != 0; index = turns_[index].next) {
-    const Turn& turn = turns_[index];
-    const Turn& coming = turns_[turns_[turn.next].next];
-    __builtin_prefetch(&turns_[coming.next]);
-    for (std::size_t line = 0; line < 4; ++line) __builtin_prefetch(bytes + coming.begin + line * kLine);
+  for (std::size_t index = 0; index < turns.size(); ++index) {
+    const Turn& turn = turns[index];
+    const Turn& coming = turns[std::min(index + kTurnsAhead, turns.size() - 1)];
+    for (std::uint32_t line = 0; line < kLinesAhead; ++line)
+      __builtin_prefetch(bytes + std::min(coming.begin + line * kLine, coming.end - 1));
     if (checking && (cluster == nullptr || cluster->number() != turn.cluster))
       cluster = &clusters_.try_emplace(turn.cluster, grid_, turn.cluster).first->second;
-    const std::byte* const end = bytes + (index + 1 < turns_.size() ? turns_[index + 1].begin : used_);
-    for (std::byte* entry = bytes + turn.begin; entry != end;) {
+    for (std::byte* entry = bytes + turn.begin; entry != bytes + turn.end;) {
       log_.now = opening + (entry - bytes);
       entry = (*std::launder(reinterpret_cast<Replay*>(entry)))(entry, cluster);
     }

@@ -18,7 +18,7 @@ class Journal {
   Journal(Grid& grid, std::size_t capacity);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
-  ~Journal();
+  ~Journal() { replay(false); }
 
   // Notes a call of check(cluster, lists...) for the CTA's cluster. Each list is a range, which is copied, and comes
   // back as a span.
@@ -36,8 +36,8 @@ class Journal {
     (keep(lists, place), ...);
   }
 
-  // Checks what has been noted of the CTA's cluster.
-  void catch_up(std::int32_t cta);
+  // Checks all that has been noted. Only within each cluster is that done in order.
+  void catch_up() { replay(true); }
   // Checks all that is left, and closes the clusters that have not ended.
   void finish();
 
@@ -62,18 +62,14 @@ class Journal {
       return place;
     }
   };
-  // Consecutive entries of one cluster. They end where the next turn begins.
+  // Consecutive entries of one cluster.
   struct Turn {
     std::uint32_t begin;
+    std::uint32_t end;
     std::int32_t cluster;
-    std::uint32_t next = 0;  // of its queue; 0 if there is none
   };
-  // The turns of the clusters that share a hash.
-  struct Queue {
-    std::uint32_t first = 0;
-    std::uint32_t last = 0;
-  };
-  static constexpr std::size_t kQueues = 4096;
+  // Turns are sorted into these by their cluster's number. Few clusters that run at once share one.
+  static constexpr std::size_t kBuckets = 8192;
 
   template <class Item>
   static constexpr std::size_t bytes_of(std::size_t length) {
@@ -92,12 +88,12 @@ class Journal {
     return {reinterpret_cast<const Item*>(std::exchange(place, place + bytes_of<Item>(length))), length};
   }
 
-  [[nodiscard]] std::int32_t cluster_of(std::int32_t cta) const { return cta / cluster_size_; }
-  Queue& queue_of(std::int32_t cluster) { return queues_[static_cast<std::size_t>(cluster) % kQueues]; }
+  std::uint32_t& bucket_of(const Turn& turn) { return buckets_[static_cast<std::size_t>(turn.cluster) % kBuckets]; }
   void start_turn(std::int32_t cta);
   void make_room(std::size_t size);
-  void empty(bool checking);
-  void replay(Queue& queue, bool checking);
+  // Empties it, and returns its turns cluster by cluster.
+  std::span<const Turn> take_turns();
+  void replay(bool checking);
 
   std::unique_ptr<std::byte[]> bytes_;
   std::size_t capacity_;
@@ -106,10 +102,11 @@ class Journal {
   std::int32_t cluster_size_;
   FindingLog& log_;  // whose moments count the bytes that have been noted
   Grid& grid_;
-  std::vector<Turn> turns_;  // from 1 on
-  std::vector<Queue*> started_;
+  std::vector<Turn> turns_;
+  std::vector<Turn> sorted_;
+  std::vector<std::uint32_t*> used_buckets_;
   std::unordered_map<std::int32_t, Cluster> clusters_;
-  std::array<Queue, kQueues> queues_;
+  std::array<std::uint32_t, kBuckets> buckets_{};  // 0, except while turns are sorted
 };
 
 }  // namespace tmasim::check

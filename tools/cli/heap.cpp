@@ -2,20 +2,18 @@
 
 #include <cstdlib>
 #include <malloc.h>
-#include <sys/mman.h>
 
-#include "models/core/units.h"
+#include "models/memory/pages.h"
 
 namespace tmasim::cli {
 
 void prefer_huge_pages() {
-  constexpr int kHugePage = 2 * kMiB;
-  constexpr int kAdvised = 14 * kHugePage;
+  constexpr int kAdvised = 14 * kHugePageBytes;
   // The block must come from the heap, and stay in it once it is freed.
-  mallopt(M_MMAP_THRESHOLD, kAdvised + 2 * kHugePage);
+  mallopt(M_MMAP_THRESHOLD, kAdvised + 2 * kHugePageBytes);
   mallopt(M_TRIM_THRESHOLD, 4 * kAdvised);
-  void* block = std::aligned_alloc(kHugePage, kAdvised);
-  if (block != nullptr) madvise(block, kAdvised, MADV_HUGEPAGE);
+  void* block = std::aligned_alloc(kHugePageBytes, kAdvised);
+  if (block != nullptr) advise_huge_pages(block, kAdvised);
   std::free(block);
 }
 
