@@ -1,0 +1,66 @@
+// What the checker does to be quick, such as checking late and sharing sets, must not show in its findings.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "sim/check/packed_tile.h"
+#include "tests/check/checked_run.h"
+
+namespace tmasim::test {
+namespace {
+
+// The last CTA is the first to race, and the last whose events are checked.
+TEST(Scale, AFindingShowsItsEarliestOccurrenceAndCountsAll) {
+  const auto findings = run_trace(R"(grid ctas=4
+global G size=1KiB
+
+shared buf size=1KiB fill=zero
+warp main count=2 {
+  sync.cta
+  delay cycles=(3 - cta)*500
+  ld.global addr=G bytes=4
+  for k in 0..3000 {
+    st.shared addr=buf bytes=4 if=lane == 0 value=k*2 + warp + 1
+    sync.cta
+  }
+}
+)")
+                            .findings;
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].rule, "shared-race");
+  EXPECT_EQ(findings[0].count, 4 * 3000);
+  EXPECT_EQ(findings[0].labels[0].cta, 3);
+  EXPECT_EQ(findings[0].labels[0].loops.at(0).second, 0);
+}
+
+// Each store makes a new set of many KiB, far more than the catalog holds.
+TEST(Scale, ARaceIsFoundAndPlacedAmongMoreSetsThanAreShared) {
+  const auto trace = [](int probe) {
+    return fmt::format(R"(shared buf size=128KiB fill=zero
+warp writer {{
+  for k in 0..1000 {{
+    st.shared addr=buf + k*128 + lane%16*4 bytes=4 value=1
+  }}
+}}
+warp reader {{
+  delay cycles=900000
+  ld.shared addr=buf + {} bytes=4
+}})",
+                       probe);
+  };
+  EXPECT_EQ(rules_broken(trace(990 * 128 + 64)), RuleNames{});
+  for (const int turn : {5, 990}) {
+    const auto findings = run_trace(trace(turn * 128 + 60)).findings;
+    ASSERT_EQ(rules_broken(findings), RuleNames{"shared-race"});
+    EXPECT_EQ(findings[0].labels[1].loops.at(0).second, turn);
+  }
+}
+
+TEST(Scale, APackedTileKeepsItsShape) {
+  for (const SharedTile& tile : {SharedTile{1056, 32, 64, 128, Swizzle::k128B}, SharedTile{2048, 16, 5, 48},
+                                 SharedTile{1152, 16, 3, 64, Swizzle::k64B}, SharedTile{1024, 8 * kMiB - 1024, 1, 0}}) {
+    EXPECT_EQ(check::PackedTile(tile).bytes().tile, tile);
+  }
+}
+
+}  // namespace
+}  // namespace tmasim::test
