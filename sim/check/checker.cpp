@@ -119,7 +119,7 @@ void Checker::global_accessed(const event::GlobalAccess& lanes) {
                       [noted = parts_->grid.note(lanes)](Cluster& cluster) { cluster.global_accessed(noted); });
 }
 
-void Checker::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
+[[gnu::flatten]] void Checker::matrix_issued(const Origin& origin, std::span<const SharedTile> operands) {
   parts_->note(
       origin, [](Cluster& cluster, const Origin& wgmma, auto tiles) { cluster.matrix_issued(wgmma, tiles); },
       packed(operands));

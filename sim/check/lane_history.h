@@ -23,9 +23,9 @@ class LaneHistory {
   // Whether test(layer) holds for a layer after epoch `known`, tried newest first. Ordered history costs nothing.
   template <class Test>
   bool any_layer_after(Epoch known, Test&& test) const {
-    for (const TouchLayer* layer = layers_.data() + layers_.size();
-         layer != layers_.data() && (--layer)->epoch() > known;) {
-      if (test(*layer)) return true;
+    for (const TouchLayer* end = layers_.data() + layers_.size(); end != layers_.data() && end[-1].epoch() > known;
+         --end) {
+      if (test(end[-1])) return true;
     }
     return false;
   }

@@ -6,7 +6,7 @@ namespace {
 
 ByteRange bounds_of(const LaneBytes& lanes) { return lanes.bounds; }
 ByteRange bounds_of(const PackedTile& tile) { return tile.bounds(); }
-const LaneBytes& bytes_of(const LaneBytes& lanes) { return lanes; }
+LaneBytes bytes_of(const LaneBytes& lanes) { return lanes; }
 TileBytes bytes_of(const PackedTile& tile) { return tile.bytes(); }
 
 bool may_meet(const TouchLayer& layer, const LaneBytes& lanes, TouchCatalog& catalog) {

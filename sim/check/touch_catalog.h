@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <ranges>
 #include <unordered_map>
 
 #include "models/memory/address_hash.h"
@@ -26,7 +27,7 @@ struct Touches {
   void for_each_source(Visit&& visit) const {
     std::size_t number = count;
     for (const Touches* part = this; part != nullptr; part = part->earlier) {
-      for (auto source = part->sources.rbegin(); source != part->sources.rend(); ++source) visit(--number, *source);
+      for (const Source& source : std::views::reverse(part->sources)) visit(--number, source);
     }
   }
 
