@@ -5,14 +5,16 @@
 namespace tmasim::check {
 
 Journal::Journal(Grid& grid, std::size_t capacity)
-    : bytes_(std::make_unique_for_overwrite<std::byte[]>(capacity)),
-      capacity_(capacity),
-      cluster_size_(static_cast<std::int32_t>(grid.kernel.cluster_size)),
-      log_(grid.report.log),
-      grid_(grid) {
-  // The first pages are ordinary, so that a short run does not wait for a huge one to be cleared.
-  if (constexpr std::size_t kOrdinary = 256 * kKiB; capacity > kOrdinary)
-    advise_huge_pages(bytes_.get() + kOrdinary, capacity - kOrdinary);
+    : cluster_size_(static_cast<std::int32_t>(grid.kernel.cluster_size)), log_(grid.report.log), grid_(grid) {
+  allocate(capacity);
+}
+
+void Journal::allocate(std::size_t capacity) {
+  const std::size_t alignment = capacity >= kHugePageBytes ? kHugePageBytes : alignof(std::max_align_t);
+  capacity_ = (capacity + alignment / 2) / alignment * alignment;
+  bytes_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, capacity_)));
+  if (bytes_ == nullptr) throw std::bad_alloc();
+  advise_huge_pages(bytes_.get(), capacity_);
 }
 
 void Journal::start_turn(std::int32_t cta) {
@@ -24,9 +26,7 @@ void Journal::start_turn(std::int32_t cta) {
 
 void Journal::make_room(std::size_t size) {
   catch_up();
-  if (size <= capacity_) return;
-  bytes_ = std::make_unique_for_overwrite<std::byte[]>(size);
-  capacity_ = size;
+  if (size > capacity_) allocate(2 * size);
 }
 
 void Journal::finish() {

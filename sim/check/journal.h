@@ -14,7 +14,7 @@ namespace tmasim::check {
 
 class Journal {
  public:
-  // It is checked whenever it would hold more than `capacity` bytes.
+  // It is checked whenever it would hold more than about `capacity` bytes.
   Journal(Grid& grid, std::size_t capacity);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
@@ -90,13 +90,14 @@ class Journal {
 
   std::uint32_t& bucket_of(const Turn& turn) { return buckets_[static_cast<std::size_t>(turn.cluster) % kBuckets]; }
   void start_turn(std::int32_t cta);
+  void allocate(std::size_t capacity);
   void make_room(std::size_t size);
   // Empties it, and returns its turns cluster by cluster.
   std::span<const Turn> take_turns();
   void replay(bool checking);
 
-  std::unique_ptr<std::byte[]> bytes_;
-  std::size_t capacity_;
+  std::unique_ptr<std::byte, decltype(&std::free)> bytes_{nullptr, &std::free};
+  std::size_t capacity_ = 0;
   std::size_t used_ = 0;
   std::int32_t latest_cta_ = Origin::kNoCta;  // of the open turn
   std::int32_t cluster_size_;

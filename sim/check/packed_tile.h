@@ -16,6 +16,8 @@ class PackedTile {
 
   bool operator==(const PackedTile&) const = default;
   [[nodiscard]] ByteRange bounds() const { return {begin_, end_}; }
+  // Its high bits are the good ones.
+  [[nodiscard]] std::uint64_t shape_hash(std::uint64_t salt) const { return (shape_ + salt) * 0x9E3779B97F4A7C15ULL; }
   [[nodiscard]] TileBytes bytes() const {
     SharedTile tile{begin_ + kHead.get(shape_), kRowBytes.get(shape_), 1, kPitch.get(shape_),
                     static_cast<Swizzle>(kSwizzle.get(shape_))};

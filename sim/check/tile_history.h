@@ -12,19 +12,28 @@ class TileHistory {
   bool record(const Access& access, const PackedTile& tile) {
     // A plain write stands in for the earlier writes of its tile: they were ordered before it, or have been reported.
     const bool exclusive = access.mode.writes && !access.mode.strong;
+    const auto is_superseded = [&](const Entry& old) {
+      return old.tile == tile && (exclusive || old.access.stamp.slot == access.stamp.slot) &&
+             old.access.mode == access.mode;
+    };
+    std::uint8_t& hint = hints_[tile.shape_hash(exclusive ? 0 : access.stamp.slot) >> (64 - kHintBits)];
     const std::int64_t begin = tile.bounds().begin;
-    Entry* const end = entries_.data() + entries_.size();
-    Entry* old = entries_.data() + first_near(begin);
-    for (; old != end && old->tile.bounds().begin <= begin; ++old) {
-      if (old->tile != tile || old->access.mode != access.mode) continue;
-      const bool same_slot = old->access.stamp.slot == access.stamp.slot;
-      if (!exclusive && !same_slot) continue;
-      // The warps of a warpgroup read one operand under one stamp.
-      if (!same_slot || old->access.stamp.epoch != access.stamp.epoch) old->access = access;
-      return false;
+    const std::size_t near = first_near(begin);
+    std::size_t place = near + hint;
+    if (place >= entries_.size() || !is_superseded(entries_[place])) {
+      for (place = near; place < entries_.size() && entries_[place].tile.bounds().begin <= begin; ++place) {
+        if (is_superseded(entries_[place])) break;
+      }
+      hint = static_cast<std::uint8_t>(place - near);
+      if (place == entries_.size() || !is_superseded(entries_[place])) {
+        insert(static_cast<std::ptrdiff_t>(place), access, tile);
+        return true;
+      }
     }
-    insert(old - entries_.data(), access, tile);
-    return true;
+    // The warps of a warpgroup read one operand under one stamp.
+    Access& old = entries_[place].access;
+    if (old.stamp.slot != access.stamp.slot || old.stamp.epoch != access.stamp.epoch) old = access;
+    return false;
   }
 
   // Calls visit(access, tile) for each access within `bounds` that the clock does not know.
@@ -40,6 +49,7 @@ class TileHistory {
  private:
   static constexpr int kPageBits = 11;
   static constexpr std::int64_t kPages = 128;
+  static constexpr int kHintBits = 6;
 
   struct Entry {
     PackedTile tile;
@@ -54,6 +64,7 @@ class TileHistory {
 
   Few<Entry> entries_;                                 // by where they begin
   std::array<std::uint16_t, kPages> first_by_page_{};  // that ends after the page's start, as far as 16 bits go
+  std::array<std::uint8_t, 1 << kHintBits> hints_{};   // by shape and slot, how far into its page an entry last lay
 };
 
 }  // namespace tmasim::check
