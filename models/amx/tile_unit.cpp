@@ -28,7 +28,7 @@ intel::Step TileUnit::complete(Cycles now, Cycles ready) {
 }
 
 intel::Step TileUnit::execute(const op::Intel& instruction, intel::Issue issue) {
-  if (instruction.amx == nullptr) intel::refuse_feature("an Xe message", "xe");
+  if (instruction.amx == nullptr) refuse_feature("an Xe message", "xe");
   const Cycles ready = std::visit([&](const auto& operands) { return run(operands, issue); },
                                   static_cast<const Instruction::variant&>(*instruction.amx));
   return complete(issue.now, ready);

@@ -37,7 +37,7 @@ class TileUnit : public intel::ThreadUnit {
   intel::ThreadContext& context_;
   TileConfig state_;
   std::array<Tile, kTiles> tiles_;
-  intel::InFlight window_;
+  InFlight window_;
   Cycles configured_ = 0;
 };
 

@@ -97,8 +97,8 @@ class Chip {
   virtual void validate() const = 0;
   // Builds the machine in the current SystemC context, which must be fresh, and runs it until nothing is left to do.
   [[nodiscard]] virtual Outcome run(const Launch& launch) const = 0;
-  // Nothing for a chip without shared memory.
-  [[nodiscard]] virtual std::optional<SharedBanks> shared_banks() const { return std::nullopt; }
+  // A chip without shared memory has none.
+  [[nodiscard]] virtual SharedBanks shared_banks() const { return {}; }
 
   // Every family has these keys, which the loader declares.
   std::string name;

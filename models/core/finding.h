@@ -98,4 +98,8 @@ inline constexpr std::array kCommon{&kOutOfBounds, &kMisaligned, &kIllegalOperan
                                     &kLaunchLimit, &kStepBudget, &kDeadlock,       &kOverlappingRows};
 }  // namespace rules
 
+// Throws the Fault for something that only another chip can do.
+[[noreturn]] void refuse_feature(std::string_view use, std::string_view feature,
+                                 const Rule& rule = rules::kMissingFeature);
+
 }  // namespace tmasim

@@ -16,6 +16,8 @@ constexpr Bytes kKiB = 1024;
 constexpr Bytes kMiB = kKiB * kKiB;
 constexpr Bytes kGiB = kKiB * kMiB;
 
+constexpr double kFastestClockMhz = 20000;
+
 // A place in the shared memory of one CTA of a cluster.
 struct SharedAddress {
   static constexpr std::int64_t kOwnCta = INT64_MIN;

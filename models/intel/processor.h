@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "models/core/chip.h"
+#include "models/core/in_flight.h"
 #include "models/intel/thread_context.h"
 
 namespace tmasim::intel {
@@ -25,27 +26,6 @@ struct Step {
 struct Admission {
   Cycles operands_ready = 0;  // in its registers
   Cycles room = 0;            // among the thread's unfinished instructions
-};
-
-// The completion times of a thread's latest instructions, of which only so many can be unfinished.
-class InFlight {
- public:
-  explicit InFlight(std::int64_t capacity) : completions_(static_cast<std::size_t>(capacity)) {}
-
-  [[nodiscard]] Cycles room_at() const { return oldest_; }
-  [[nodiscard]] Cycles drained_at() const { return latest_; }
-  void add(Cycles completion) {
-    completions_[next_] = completion;
-    if (++next_ == completions_.size()) next_ = 0;
-    oldest_ = completions_[next_];
-    latest_ = std::max(latest_, completion);
-  }
-
- private:
-  std::vector<Cycles> completions_;
-  std::size_t next_ = 0;
-  Cycles oldest_ = 0;
-  Cycles latest_ = 0;
 };
 
 // Its methods throw Fault.
@@ -90,8 +70,5 @@ struct ThreadCosts {
 // Runs the kernel to its end in the current SystemC context.
 Outcome run_threads(const Launch& launch, const Chip& chip, const Topology& topology, const ThreadCosts& costs,
                     Processor& processor);
-
-// For an instruction that only another family has.
-[[noreturn]] void refuse_feature(std::string_view use, std::string_view feature);
 
 }  // namespace tmasim::intel

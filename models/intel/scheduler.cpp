@@ -38,12 +38,6 @@ std::int64_t checked_barrier(std::int64_t id) {
 
 }  // namespace
 
-void refuse_feature(std::string_view use, std::string_view feature) {
-  throw Fault(Finding{.rule = &rules::kMissingFeature,
-                      .message = fmt::format("{} needs the feature '{}', which this chip lacks", use, feature),
-                      .missing_feature = std::string(feature)});
-}
-
 Scheduler::Scheduler(const Launch& launch, const Topology& topology, const ThreadCosts& costs, Processor& processor)
     : launch_(launch), topology_(topology), costs_(costs), processor_(processor), run_(launch), steps_(launch.limits) {
   steps_.progress.ctas = launch.kernel.ctas;

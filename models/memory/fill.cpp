@@ -8,7 +8,7 @@ namespace {
 
 constexpr Bytes kWordBytes = 4;
 
-// x86-64's baseline cannot multiply vectors of 32-bit words.
+// AVX2 multiplies twice as many words at once.
 #ifdef __x86_64__
 [[gnu::target_clones("avx2", "default")]]
 #endif

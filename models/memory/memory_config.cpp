@@ -12,7 +12,7 @@ constexpr Range kNanoseconds{0, 1e6};
 
 void declare_link(const ParameterSection& keys, LinkConfig& link) {
   keys.add("clock_mhz", &link.clock_mhz, "MHz",
-           "the clock in whose cycles the next three are given, whatever the SMs' is", {1, 20000});
+           "the clock in whose cycles the next three are given, whatever the SMs' is", {1, kFastestClockMhz});
   keys.add("read_bytes_per_cycle", &link.read_bytes_per_cycle, "bytes/cycle",
            "what a GPC's link carries from L2 to its SMs", kRate);
   keys.add("write_bytes_per_cycle", &link.write_bytes_per_cycle, "bytes/cycle", "what it carries from its SMs to L2",

@@ -17,10 +17,7 @@ Features::Features(const std::vector<std::string>& names) {
 }
 
 void Features::require(Feature feature, std::string_view use, const Rule& rule) const {
-  if (present_[static_cast<std::size_t>(feature)]) return;
-  throw Fault(Finding{.rule = &rule,
-                      .message = fmt::format("{} needs the feature '{}', which this chip lacks", use, name_of(feature)),
-                      .missing_feature = std::string(name_of(feature))});
+  if (!present_[static_cast<std::size_t>(feature)]) refuse_feature(use, name_of(feature), rule);
 }
 
 }  // namespace tmasim::nvidia

@@ -36,9 +36,7 @@ std::optional<std::int64_t> prepare(const Launch& launch, const GpuConfig& confi
     if (const auto image = std::ranges::find(kernel.buffers, Space::kRegisters, &Buffer::space);
         image != kernel.buffers.end()) {
       site = image->site;
-      throw Fault(Finding{.rule = &rules::kMissingFeature,
-                          .message = "a register image needs the feature 'xe', which this chip lacks",
-                          .missing_feature = "xe"});
+      refuse_feature("a register image", "xe");
     }
     site = kernel.launch_site;
     const std::int64_t fit = ctas_per_sm(kernel, config);
@@ -56,7 +54,7 @@ void Gpu::validate() const {
   config.validate();
 }
 
-std::optional<SharedBanks> Gpu::shared_banks() const {
+SharedBanks Gpu::shared_banks() const {
   return SharedBanks{kBanks * kBankBytes, true,
                      [](const op::LaneAccess& access) { return count_wavefronts(access).conflicts; }};
 }

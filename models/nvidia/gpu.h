@@ -13,7 +13,7 @@ class Gpu final : public Chip {
   void declare(const ParameterSection& root) override { config.declare(root); }
   void validate() const override;
   [[nodiscard]] Outcome run(const Launch& launch) const override;
-  [[nodiscard]] std::optional<SharedBanks> shared_banks() const override;
+  [[nodiscard]] SharedBanks shared_banks() const override;
 };
 
 }  // namespace tmasim::nvidia

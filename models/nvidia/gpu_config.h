@@ -100,6 +100,8 @@ struct GpuConfig {
 
   void declare(const ParameterSection& root);
   void validate() const;
+  // Of an ordinary access that hits, and waits for nothing.
+  [[nodiscard]] Cycles l2_round_trip() const { return memory.l2.hit_latency + sm.global_latency; }
 };
 
 }  // namespace tmasim::nvidia

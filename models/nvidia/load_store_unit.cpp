@@ -128,13 +128,13 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::LaneAccess& access) {
   warp.operation->result.ready = complete;
   context.end = std::max(context.end, complete);
   if (shared) {
-    sm_.finish(warp, warp.shared_accesses.add(complete, context.config.sm.shared_accesses_in_flight), cost,
-               StallReason::kBanks);
+    warp.shared_accesses.add(complete);
+    sm_.finish(warp, warp.shared_accesses.room_at(), cost, StallReason::kBanks);
   } else {
     // A store waits in the unit's own pipeline for the way out of the SM, and that pipeline is short.
     const Cycles queued = access.kind == AccessKind::kWrite ? complete - context.config.sm.global_latency : 0;
-    const Cycles room = warp.global_accesses.add(complete, context.config.sm.global_accesses_in_flight);
-    sm_.finish(warp, std::max(queued, room), cost, StallReason::kMemoryQueue);
+    warp.global_accesses.add(complete);
+    sm_.finish(warp, std::max(queued, warp.global_accesses.room_at()), cost, StallReason::kMemoryQueue);
   }
 }
 
@@ -177,8 +177,8 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::LaneCopy& copy) {
   warp.queue(GroupKind::kLaneCopy).add_finished_work(landed);
   warp.operation->result.ready = landed;
   context.end = std::max(context.end, landed);
-  sm_.finish(warp, warp.global_accesses.add(landed, context.config.sm.global_accesses_in_flight),
-             context.issue.global_access, StallReason::kMemoryQueue);
+  warp.global_accesses.add(landed);
+  sm_.finish(warp, warp.global_accesses.room_at(), context.issue.global_access, StallReason::kMemoryQueue);
 }
 
 bool LoadStoreUnit::try_flag_wait(ResidentWarp& warp, Cycles now) {
@@ -193,7 +193,7 @@ bool LoadStoreUnit::try_flag_wait(ResidentWarp& warp, Cycles now) {
   context.observers(&Observer::flag_read, warp.origin, Space::kGlobal, wait.address, true);
   context.observers(&Observer::global_accessed,
                     {warp.origin, buffer, {wait.address, sizeof word}, AccessKind::kRead, true});
-  const Cycles round_trip = context.config.memory.l2.hit_latency + context.config.sm.global_latency;
+  const Cycles round_trip = context.config.l2_round_trip();
   warp.cta->sm->finish(warp, now + round_trip, round_trip, StallReason::kFlag);
   return true;
 }
@@ -207,11 +207,11 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::FlagWait& wait) {
 void LoadStoreUnit::execute(ResidentWarp& warp, const op::ProxyFence& fence) {
   const Cycles cost = fence.global ? sm_.context.issue.global_proxy_fence : sm_.context.issue.proxy_fence;
   sm_.context.observers(&Observer::proxy_fenced, warp.origin, fence);
-  if (!fence.global) return sm_.finish(warp, warp.shared_accesses.latest(), cost, StallReason::kBanks);
+  if (!fence.global) return sm_.finish(warp, warp.shared_accesses.drained_at(), cost, StallReason::kBanks);
   // It makes a round trip to L2 through the GPC's queue. An SM makes one at a time, for the warps that are ready by
   // then.
   constexpr Cycles kTogether = 16;
-  const Cycles ready = std::max({warp.start, warp.global_accesses.latest(), warp.shared_accesses.latest()});
+  const Cycles ready = std::max({warp.start, warp.global_accesses.drained_at(), warp.shared_accesses.drained_at()});
   if (ready > fence_leaves_ + kTogether) {
     RequestBatch nothing;
     port.send(nothing, warp.start);
@@ -223,7 +223,7 @@ void LoadStoreUnit::execute(ResidentWarp& warp, const op::ProxyFence& fence) {
 
 void LoadStoreUnit::execute(ResidentWarp& warp, const op::MemoryFence& /*fence*/) {
   sm_.context.observers(&Observer::memory_fenced, warp.origin);
-  sm_.finish(warp, warp.global_accesses.latest(), sm_.context.issue.memory_fence, StallReason::kMemoryQueue);
+  sm_.finish(warp, warp.global_accesses.drained_at(), sm_.context.issue.memory_fence, StallReason::kMemoryQueue);
 }
 
 }  // namespace tmasim::nvidia

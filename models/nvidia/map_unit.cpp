@@ -94,9 +94,7 @@ void MapUnit::execute(ResidentWarp& warp, const op::MapReplace& replace) {
   encode_map(map, image_, 0);
   if (replace.space == Space::kGlobal) {
     write_global_image(warp, replace.address);
-    const SmConfig& config = context.config.sm;
-    warp.global_accesses.add(warp.start + context.config.memory.l2.hit_latency + config.global_latency,
-                             config.global_accesses_in_flight);
+    warp.global_accesses.add(warp.start + context.config.l2_round_trip());
   } else {
     warp.cta->shared.bytes().copy_from(replace.address, image_, 0, kTensorMapBytes);
     access_shared_image(warp, replace.address, AccessKind::kWrite);
@@ -114,7 +112,7 @@ void MapUnit::execute(ResidentWarp& warp, const op::MapPublish& publish) {
 
 void MapUnit::execute(ResidentWarp& warp, const op::MapRelease& /*release*/) {
   sm_.context.observers(&Observer::map_released, warp.origin);
-  sm_.finish(warp, warp.global_accesses.latest() + sm_.context.issue.map_fence, sm_.context.issue.map_fence,
+  sm_.finish(warp, warp.global_accesses.drained_at() + sm_.context.issue.map_fence, sm_.context.issue.map_fence,
              StallReason::kMemoryQueue);
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "models/core/in_flight.h"
 #include "models/core/observer.h"
 #include "models/memory/shared_memory.h"
 #include "models/nvidia/group_queue.h"
@@ -15,25 +16,6 @@ namespace tmasim::nvidia {
 class Sm;
 struct ResidentCta;
 struct ResidentCluster;
-
-// The finish times of a warp's latest accesses, of which only so many may be unfinished.
-class AccessWindow {
- public:
-  // Records an access, and returns when the warp may issue the next.
-  Cycles add(Cycles finishes, std::int64_t size) {
-    if (finishes_.empty()) finishes_.resize(size);
-    finishes_[next_] = finishes;
-    latest_ = std::max(latest_, finishes);
-    if (++next_ == finishes_.size()) next_ = 0;
-    return finishes_[next_];
-  }
-  [[nodiscard]] Cycles latest() const { return latest_; }
-
- private:
-  std::vector<Cycles> finishes_;
-  std::size_t next_ = 0;
-  Cycles latest_ = 0;
-};
 
 struct ResidentWarp {
   ResidentCta* cta = nullptr;
@@ -46,8 +28,8 @@ struct ResidentWarp {
   std::optional<Cycles> end;  // of the operation; nothing while the warp is parked
   std::array<GroupQueue, kGroupKinds> groups;
   bool awaits_groups = false;
-  AccessWindow shared_accesses;
-  AccessWindow global_accesses;
+  InFlight shared_accesses;
+  InFlight global_accesses;
   std::optional<std::int64_t> cluster_generation;  // of its arrival at the cluster barrier, until it has waited
 
   GroupQueue& queue(GroupKind kind) { return groups[static_cast<std::size_t>(kind)]; }

@@ -41,6 +41,8 @@ Sm::Sm(const sc_core::sc_module_name& name, RunContext& run_context, const Clock
 void Sm::start(ResidentCta& cta, Cycles now) {
   for (ResidentWarp& warp : cta.warps) {
     warp.slot = next_slot_++;
+    warp.shared_accesses = InFlight(context.config.sm.shared_accesses_in_flight);
+    warp.global_accesses = InFlight(context.config.sm.global_accesses_in_flight);
     warp.end = now;
     schedule(Task::Kind::kFetch, now, &warp);
   }
@@ -244,10 +246,7 @@ void Sm::execute(ResidentWarp& warp, const op::MatrixMultiply& multiply) {
 }
 
 void Sm::execute(ResidentWarp& /*warp*/, const op::Intel& intel) {
-  const std::string feature = intel.amx != nullptr ? "amx" : "xe";
-  throw Fault(Finding{.rule = &rules::kMissingFeature,
-                      .message = fmt::format("this statement needs the feature '{}', which this chip lacks", feature),
-                      .missing_feature = feature});
+  refuse_feature("this statement", intel.amx != nullptr ? "amx" : "xe");
 }
 
 }  // namespace tmasim::nvidia

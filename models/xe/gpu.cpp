@@ -4,7 +4,7 @@
 
 namespace tmasim::xe {
 
-std::optional<SharedBanks> Gpu::shared_banks() const {
+SharedBanks Gpu::shared_banks() const {
   const std::int64_t banks = core.slm_banks;
   return SharedBanks{banks * kWordBytes, false,
                      [banks](const op::LaneAccess& access) { return count_passes(access, banks).conflicts; }};

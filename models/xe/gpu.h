@@ -9,7 +9,7 @@ namespace tmasim::xe {
 class Gpu : public intel::Device<CoreConfig> {
  public:
   [[nodiscard]] Outcome run(const Launch& launch) const override;
-  [[nodiscard]] std::optional<SharedBanks> shared_banks() const override;
+  [[nodiscard]] SharedBanks shared_banks() const override;
 };
 
 }  // namespace tmasim::xe

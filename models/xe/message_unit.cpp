@@ -37,7 +37,7 @@ void MessageUnit::stall_until(Cycles time, StallReason reason) {
 }
 
 intel::Step MessageUnit::execute(const op::Intel& instruction, intel::Issue issue) {
-  if (instruction.xe == nullptr) intel::refuse_feature("an AMX instruction", "amx");
+  if (instruction.xe == nullptr) refuse_feature("an AMX instruction", "amx");
   begin(issue.now);
   std::visit([&](const auto& operands) { run(operands); }, static_cast<const Instruction::variant&>(*instruction.xe));
   return step_;

@@ -61,7 +61,7 @@ class MessageUnit : public intel::ThreadUnit {
   CoreTiming& timing_;
   intel::ThreadContext& context_;
   RegisterFile file_;
-  intel::InFlight in_flight_;
+  InFlight in_flight_;
   Cycles issued_ = 0;
   // Of the current instruction.
   RegisterSpan registers_;

@@ -90,12 +90,11 @@ void BankAdvice::accessed(const event::SharedAccess& lanes) {
 std::string BankAdvice::remedies(const Tally& tally) const {
   std::int64_t before = 0;
   for (const Sample& sample : tally.samples) before += sample.conflicts;
-  if (!banks_) return "pad the rows, to spread the lanes over the banks";
   const Sample& worst = tally.samples[0];
   const std::int64_t first = worst.addresses[std::countr_zero(worst.access.mask)];
   const Buffer* buffer = kernel_.find_buffer(Space::kShared, first);
-  const Remedy swizzle = best_swizzle(*banks_, tally.samples);
-  const Remedy padding = best_padding(*banks_, tally.samples, buffer != nullptr ? buffer->address : kSharedBase);
+  const Remedy swizzle = best_swizzle(banks_, tally.samples);
+  const Remedy padding = best_padding(banks_, tally.samples, buffer != nullptr ? buffer->address : kSharedBase);
   const std::int64_t after = std::min(swizzle.conflicts, padding.conflicts);
   if (after >= before) return "no swizzle or row padding helps: give the lanes of one access words in different banks";
   const std::string ways = swizzle.conflicts == padding.conflicts

@@ -36,7 +36,7 @@ class BankAdvice {
   [[nodiscard]] std::string remedies(const Tally& tally) const;
 
   const Kernel& kernel_;
-  std::optional<SharedBanks> banks_;
+  SharedBanks banks_;
   std::vector<Tally> sites_;
 };
 

@@ -7,8 +7,6 @@
 
 namespace tmasim {
 
-constexpr double kFastestClockMhz = 20000;
-
 struct ConfigSource {
   std::string name = "h100";  // a built-in machine, or a file
   Settings overrides{};       // by dotted key

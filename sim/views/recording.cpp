@@ -40,7 +40,7 @@ void Recording::start(const Program& program, const Config& config) {
       throw InputError(fmt::format("there is no CTA {}; the grid has 0 to {}", cta, program.kernel->ctas - 1));
   }
   cluster_size_ = program.kernel->cluster_size;
-  bank_count = config.chip->shared_banks().value_or(SharedBanks{}).row_bytes / kBankBytes;
+  bank_count = config.chip->shared_banks().row_bytes / kBankBytes;
 }
 
 void Recording::finish() {
