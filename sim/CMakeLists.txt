@@ -6,8 +6,7 @@ target_link_libraries(tmasim_sim PUBLIC tmasim_models yaml-cpp
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:taocpp::pegtl>)
 
 # These run for every access, and gain from unrolling and vectors.
-set_source_files_properties(check/byte_set.cpp check/lane_bytes.cpp check/shared_history.cpp check/tile_history.cpp
-                            PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(check/byte_set.cpp check/shared_history.cpp check/tile_history.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # SystemC's shared library needs the weak sc_main even in a program that only reads configs.
 target_link_options(tmasim_sim INTERFACE LINKER:--undefined=sc_main)

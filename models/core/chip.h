@@ -86,7 +86,7 @@ struct Launch {
 struct SharedBanks {
   Bytes row_bytes = 0;    // one word of every bank
   bool swizzles = false;  // its copies can lay tiles out with a swizzle
-  std::function<int(const op::LaneAccess&)> count_conflicts;
+  BankCounter cost_of;
 };
 
 class Chip {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/core/kernel.h"
+#include "models/core/lane_pattern.h"
 
 namespace tmasim {
 
@@ -98,13 +99,13 @@ struct CopyFinished {
 struct SharedAccess {
   const Origin& origin;
   const op::LaneAccess& access;
+  const LanePattern& pattern;
   std::int32_t rank;
   std::int64_t lowest;
   std::int64_t end;
   LaneMask unchanged;  // lanes that wrote known values which were already there
   bool lane_copy;
-  int wavefronts;
-  int conflicts;  // wavefronts that conflict-free addresses would have saved
+  BankCost cost;
 };
 
 // An ordinary access to global memory; for a cp.async, its read.

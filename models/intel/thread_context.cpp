@@ -58,16 +58,18 @@ void ThreadContext::access_global(const op::LaneAccess& access) {
   announce_flags(access, true);
 }
 
-void ThreadContext::access_shared(const op::LaneAccess& access, BankCost cost) {
+BankCost ThreadContext::access_shared(const op::LaneAccess& access, const BankCounter& count) {
   const LaneExtent extent = check_lanes(kernel(), access);
   announce_flags(access, false);
   LaneMask unchanged = 0;
   for_each_bit(access.mask, [&](int lane) {
     if (transfer_lane(access, lane, shared_.bytes(), (*access.addresses)[lane])) unchanged |= LaneMask{1} << lane;
   });
+  const LanePattern& pattern = run.patterns.of(access, extent.lowest, count);
   observers()(&Observer::shared_accessed,
-              {origin, access, 0, extent.lowest, extent.end, unchanged, false, cost.passes, cost.conflicts});
+              {origin, access, pattern, 0, extent.lowest, extent.end, unchanged, false, pattern.cost});
   announce_flags(access, true);
+  return pattern.cost;
 }
 
 void add_lines(const op::LaneAccess& access, std::vector<LineNumber>& lines) {

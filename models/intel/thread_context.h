@@ -5,6 +5,7 @@
 
 #include "models/core/chip.h"
 #include "models/memory/global_memory.h"
+#include "models/memory/lane_patterns.h"
 #include "models/memory/set_cache.h"
 #include "models/memory/shared_memory.h"
 
@@ -17,17 +18,13 @@ struct RunContext {
   const Launch& launch;
   bool moves_bytes;  // some buffer is tracked, so loads must fetch their values
   std::map<std::pair<const Rule*, SiteId>, Finding> warnings;  // worded once each
+  LanePatterns patterns;
 
   // Scratch for the instruction being executed. Thousands of threads take turns, so their own would not stay in cache.
   std::vector<LineNumber> lines;
   std::vector<GlobalBox> boxes;
   ByteBlock row{CacheConfig::kLineBytes};
   ByteBlock image;
-};
-
-struct BankCost {
-  int passes = 0;
-  int conflicts = 0;
 };
 
 class ThreadContext {
@@ -66,7 +63,7 @@ class ThreadContext {
 
   // Both check the lanes, of which one at least must be active, and move their bytes.
   void access_global(const op::LaneAccess& access);
-  void access_shared(const op::LaneAccess& access, BankCost cost);
+  BankCost access_shared(const op::LaneAccess& access, const BankCounter& count);
 
   RunContext& run;
   const std::int64_t site;

@@ -54,10 +54,7 @@ void Gpu::validate() const {
   config.validate();
 }
 
-SharedBanks Gpu::shared_banks() const {
-  return SharedBanks{kBanks * kBankBytes, true,
-                     [](const op::LaneAccess& access) { return count_wavefronts(access).conflicts; }};
-}
+SharedBanks Gpu::shared_banks() const { return {kBanks * kBankBytes, true, count_wavefronts}; }
 
 Outcome Gpu::run(const Launch& launch) const {
   const Features chip_features(features);

@@ -27,7 +27,7 @@ void LoadStoreUnit::report_flags(const ResidentWarp& warp, const op::LaneAccess&
 }
 
 Cycles LoadStoreUnit::access_shared(ResidentWarp& warp, const op::LaneAccess& access, bool lane_copy) {
-  const RunContext& context = sm_.context;
+  RunContext& context = sm_.context;
   ResidentCta& cta = warp.cta->cluster->cta_at(access.rank, *warp.cta);
   const LaneExtent extent = check_lanes(context.kernel, access);
   LaneMask unchanged = 0;
@@ -42,12 +42,12 @@ Cycles LoadStoreUnit::access_shared(ResidentWarp& warp, const op::LaneAccess& ac
   }
   const std::int64_t window = std::int64_t{cta.rank} << 24;
   report_flags(warp, access, window, AccessKind::kRead);
-  const BankCost cost = count_wavefronts(access);
-  context.observers(&Observer::shared_accessed, {warp.origin, access, cta.rank, extent.lowest, extent.end, unchanged,
-                                                 lane_copy, cost.wavefronts, cost.conflicts});
+  const LanePattern& pattern = context.patterns.of(access, extent.lowest, count_wavefronts);
+  context.observers(&Observer::shared_accessed, {warp.origin, access, pattern, cta.rank, extent.lowest, extent.end,
+                                                 unchanged, lane_copy, pattern.cost});
   report_flags(warp, access, window, AccessKind::kWrite);
   const Cycles round_trip = &cta == warp.cta ? 0 : 2 * context.config.grid.peer_latency;
-  return banks.book(warp.start, cost.wavefronts) + context.config.sm.shared_latency + round_trip;
+  return banks.book(warp.start, pattern.cost.wavefronts) + context.config.sm.shared_latency + round_trip;
 }
 
 void LoadStoreUnit::access_buffer(ResidentWarp& warp, const op::LaneAccess& access, const Buffer& buffer,

@@ -7,6 +7,7 @@
 #include "models/nvidia/rules.h"
 #include "models/nvidia/run_context.h"
 #include "models/nvidia/sm.h"
+#include "models/nvidia/wavefronts.h"
 
 namespace tmasim::nvidia {
 
@@ -66,8 +67,10 @@ void MapUnit::access_shared_image(ResidentWarp& warp, std::int64_t address, Acce
   LaneIntegers addresses{};
   for (int lane = 0; lane < kLanes; ++lane) addresses[lane] = address + lane * LaneData::kMostBytes;
   const op::LaneAccess access{.kind = kind, .bytes = LaneData::kMostBytes, .mask = 0xFF, .addresses = &addresses};
-  sm_.context.observers(&Observer::shared_accessed,
-                        {warp.origin, access, warp.cta->rank, address, address + kTensorMapBytes, 0, false, 0, 0});
+  const LanePattern& pattern = sm_.context.patterns.of(access, address, count_wavefronts);
+  sm_.context.observers(
+      &Observer::shared_accessed,
+      {warp.origin, access, pattern, warp.cta->rank, address, address + kTensorMapBytes, 0, false, {}});
 }
 
 void MapUnit::write_global_image(ResidentWarp& warp, GlobalAddress address) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "models/core/chip.h"
+#include "models/memory/lane_patterns.h"
 #include "models/nvidia/copy_data.h"
 #include "models/nvidia/features.h"
 #include "models/nvidia/gpu_config.h"
@@ -41,6 +42,7 @@ struct RunContext {
   const IssueCosts& issue;
   StepCounter steps;
   CopyMover mover;
+  LanePatterns patterns;
   GridListener* grid = nullptr;
   std::vector<ResidentWarp*> flag_waiters;
   std::unordered_map<GlobalAddress, Origin> map_edits;  // the latest of each map

@@ -6,8 +6,7 @@ namespace tmasim::xe {
 
 SharedBanks Gpu::shared_banks() const {
   const std::int64_t banks = core.slm_banks;
-  return SharedBanks{banks * kWordBytes, false,
-                     [banks](const op::LaneAccess& access) { return count_passes(access, banks).conflicts; }};
+  return {banks * kWordBytes, false, [banks](const op::LaneAccess& access) { return count_passes(access, banks); }};
 }
 
 Outcome Gpu::run(const Launch& launch) const {

@@ -222,7 +222,7 @@ Clip clip(const BlockMessage& message) {
            bottom - top, surface.pitch}};
 }
 
-intel::BankCost count_passes(const op::LaneAccess& access, std::int64_t banks) {
+BankCost count_passes(const op::LaneAccess& access, std::int64_t banks) {
   std::array<std::uint64_t, kLanes * LaneData::kMostBytes / kWordBytes> words{};
   auto* end = words.data();
   for_each_bit(access.mask, [&](int lane) {

@@ -58,6 +58,6 @@ Clip clip(const BlockMessage& message);
 
 constexpr std::int64_t kMostBanks = 64;
 // Shared local memory serves one 4-byte word from each bank in a pass.
-intel::BankCost count_passes(const op::LaneAccess& access, std::int64_t banks);
+BankCost count_passes(const op::LaneAccess& access, std::int64_t banks);
 
 }  // namespace tmasim::xe

@@ -77,9 +77,8 @@ CacheHints MessageUnit::hints_for(const Message& message, Space space) {
 void MessageUnit::add_lanes(const op::LaneAccess& access, Transfer transfer) {
   if (access.mask == 0) return;
   if (access.space == Space::kShared) {
-    const intel::BankCost cost = count_passes(access, config_.slm_banks);
-    context_.access_shared(access, cost);
-    passes_ += cost.passes;
+    const auto count = [&](const op::LaneAccess& lanes) { return count_passes(lanes, config_.slm_banks); };
+    passes_ += context_.access_shared(access, count).wavefronts;
     return;
   }
   if (transfer == Transfer::kPrefetch) {

@@ -29,7 +29,7 @@ std::int64_t conflicts_after(const SharedBanks& banks, std::span<const Sample> s
     for_each_bit(sample.access.mask, [&](int lane) { addresses[lane] = move(sample.addresses[lane]); });
     op::LaneAccess access = sample.access;
     access.addresses = &addresses;
-    conflicts += banks.count_conflicts(access);
+    conflicts += banks.cost_of(access).conflicts;
   }
   return conflicts;
 }
@@ -76,15 +76,15 @@ Remedy best_padding(const SharedBanks& banks, std::span<const Sample> samples, s
 
 void BankAdvice::accessed(const event::SharedAccess& lanes) {
   Tally& tally = sites_[lanes.origin.site];
-  tally.wavefronts += lanes.wavefronts;
-  if (lanes.conflicts == 0) return;
-  tally.conflicts += lanes.conflicts;
+  tally.wavefronts += lanes.cost.wavefronts;
+  if (lanes.cost.conflicts == 0) return;
+  tally.conflicts += lanes.cost.conflicts;
   ++tally.conflicting;
-  const bool worst = tally.samples.empty() || lanes.conflicts > tally.samples[0].conflicts;
+  const bool worst = tally.samples.empty() || lanes.cost.conflicts > tally.samples[0].conflicts;
   if (!worst && tally.conflicting > kFirstSamples &&
       !std::has_single_bit(static_cast<std::uint64_t>(tally.conflicting)))
     return;
-  tally.add_sample({lanes.origin, lanes.access, *lanes.access.addresses, lanes.wavefronts, lanes.conflicts});
+  tally.add_sample({lanes.origin, lanes.access, *lanes.access.addresses, lanes.cost.wavefronts, lanes.cost.conflicts});
 }
 
 std::string BankAdvice::remedies(const Tally& tally) const {

@@ -44,15 +44,12 @@ Copy Grid::note(const event::CopyIssued& copy) {
 SharedLanes Grid::note(const event::SharedAccess& lanes) {
   const op::LaneAccess& access = lanes.access;
   const bool strong = access.kind == AccessKind::kReduce || access.ordering != op::Ordering::kPlain;
-  const ByteRange bounds{lanes.lowest, lanes.end};
-  const LaneMask changed = access.mask & ~lanes.unchanged;
   return {lanes.origin,
           static_cast<std::uint8_t>(lanes.rank),
           {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, access.kind != AccessKind::kRead, strong},
-          lanes.unchanged != 0,
           kernel.compiled && access.kind == AccessKind::kWrite && has_unknown_values(access),
-          patterns_.bytes_of(access, access.mask, bounds),
-          lanes.unchanged != 0 && changed != 0 ? patterns_.bytes_of(access, changed, bounds).pattern : nullptr};
+          lanes.unchanged,
+          {{lanes.lowest, lanes.end}, words_.of(lanes.pattern)}};
 }
 
 GlobalLanes Grid::note(const event::GlobalAccess& lanes) {

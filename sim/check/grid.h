@@ -35,7 +35,7 @@ class Grid {
  private:
   GlobalArchive& archive_of(const Buffer& buffer, const GlobalBox& box, const TensorMap* map);
 
-  LanePatterns patterns_;
+  LaneWordCache words_;
   std::vector<std::unique_ptr<GlobalArchive>> archives_;  // by buffer
 };
 

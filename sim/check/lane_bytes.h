@@ -4,24 +4,18 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
-#include "models/core/operation.h"
+#include "models/memory/lane_patterns.h"
 #include "sim/check/byte_set.h"
 
 namespace tmasim::check {
 
-// Its places count from the word in which an access begins.
-struct LanePattern : boost::intrusive_ref_counter<LanePattern, boost::thread_unsafe_counter> {
-  struct Shape {
-    std::array<std::uint32_t, kLanes> offsets;  // 0 for an inactive lane
-    LaneMask lanes;
-    std::uint32_t bytes;  // of each
-  };
+// Some lanes of a pattern. The words count from the one in which an access begins.
+struct LaneWords : boost::intrusive_ref_counter<LaneWords, boost::thread_unsafe_counter> {
+  LaneWords(const LanePattern& of_pattern, LaneMask lanes);
 
-  LanePattern(const Shape& of_lanes, std::uint64_t number);
-
-  std::uint64_t serial;  // never given to another
+  std::uint64_t serial;
   std::vector<Word> words;
-  Shape shape;
+  LanePattern pattern;
 };
 
 // Like TileBytes, it offers `bounds` and `find`.
@@ -30,33 +24,38 @@ struct LaneBytes {
   template <class Select>
   std::optional<std::int64_t> find(Select&& select) const {
     const std::int64_t first = bounds.begin / Word::kBytes;
-    for (Word word : pattern->words) {
+    for (Word word : lanes->words) {
       word.index += first;
       if (const std::uint64_t bits = word.bits & select(word)) return Word{word.index, bits}.first_address();
     }
     return std::nullopt;
   }
-  // Equal only for equal bytes. Every shared memory has fewer than 2^24 words.
+  // Equal only for equal bytes, if no lane is left out. Every shared memory has fewer than 2^24 words.
   [[nodiscard]] std::uint64_t identity() const {
-    return pattern->serial << 24 | static_cast<std::uint64_t>(bounds.begin) / Word::kBytes;
+    return lanes->serial << 24 | static_cast<std::uint64_t>(bounds.begin) / Word::kBytes;
+  }
+  [[nodiscard]] LaneBytes without(LaneMask left_out) const {
+    return left_out == 0 ? *this : LaneBytes{bounds, new LaneWords(lanes->pattern, ~left_out)};
   }
 
   ByteRange bounds;
-  boost::intrusive_ptr<const LanePattern> pattern;
+  boost::intrusive_ptr<const LaneWords> lanes;
 };
 
-// Warps and CTAs repeat a few patterns of addresses, so the recent ones are shared rather than made again.
-class LanePatterns {
+// The words of the patterns that the machine holds.
+class LaneWordCache {
  public:
-  LaneBytes bytes_of(const op::LaneAccess& access, LaneMask lanes, ByteRange bounds);
+  const boost::intrusive_ptr<const LaneWords>& of(const LanePattern& pattern) {
+    const std::size_t index = pattern.serial % LanePatterns::kMost;
+    if (index >= words_.size() || words_[index] == nullptr || words_[index]->serial != pattern.serial)
+      add(index, pattern);
+    return words_[index];
+  }
 
  private:
-  using Place = boost::intrusive_ptr<const LanePattern>;
+  void add(std::size_t index, const LanePattern& pattern);
 
-  const Place& add(Place& place, const LanePattern::Shape& shape);
-
-  std::vector<Place> table_;  // by hash, and then at the next free place
-  std::uint64_t made_ = 0;
+  std::vector<boost::intrusive_ptr<const LaneWords>> words_;
 };
 
 }  // namespace tmasim::check

@@ -16,7 +16,8 @@ class LaneHistory {
   // Returns whether any of the bytes is new to the access's epoch.
   bool record(const Access& access, const LaneBytes& bytes, TouchCatalog& catalog) {
     if (newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
-    newest_ = access;
+    newest_.origin = access.origin;
+    newest_.stamp.epoch = access.stamp.epoch;
     return layers_.back().add(access.origin.site, access.origin.loops, bytes, catalog);
   }
 

@@ -12,10 +12,9 @@ struct SharedLanes {
   Origin origin;
   std::uint8_t rank;
   Mode mode;
-  bool repeats_values;  // some lanes wrote known values which were already there
-  bool blind_store;     // a compiled store of values that were not computed
+  bool blind_store;    // a compiled store of values that were not computed
+  LaneMask unchanged;  // lanes that wrote known values which were already there
   LaneBytes bytes;
-  boost::intrusive_ptr<const LanePattern> changed;  // the other lanes, if it repeats values and there are any
 };
 
 struct GlobalLanes {

@@ -6,14 +6,14 @@ namespace {
 
 ByteRange bounds_of(const LaneBytes& lanes) { return lanes.bounds; }
 ByteRange bounds_of(const PackedTile& tile) { return tile.bounds(); }
-LaneBytes bytes_of(const LaneBytes& lanes) { return lanes; }
-TileBytes bytes_of(const PackedTile& tile) { return tile.bytes(); }
+LaneBytes bytes_of(const LaneBytes& lanes, LaneMask left_out = 0) { return lanes.without(left_out); }
+TileBytes bytes_of(const PackedTile& tile, LaneMask /*left_out*/ = 0) { return tile.bytes(); }
 
 bool may_meet(const TouchLayer& layer, const LaneBytes& lanes, TouchCatalog& catalog) {
   return layer.may_meet(lanes, catalog);
 }
 bool may_meet(const TouchLayer& layer, const PackedTile& tile, TouchCatalog& /*catalog*/) {
-  return layer.touches().bounds.overlaps(tile.bounds());
+  return layer.bounds().overlaps(tile.bounds());
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ template <class Shape>
 
 template <class Shape>
 bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
-                                bool blind_store) const {
+                                Excuses excuses) const {
   if (!lanes.bounds.overlaps(bounds_of(shape))) return false;
   bool knows_all = true;
   for (const LaneHistory& history : lanes.histories) {
@@ -47,7 +47,7 @@ bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const 
     if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
     knows_all = false;
     history.any_layer_after(known, [&](const TouchLayer& layer) {
-      return may_meet(layer, shape, catalog_) && check_layer(history, layer, access, clock, shape, blind_store);
+      return may_meet(layer, shape, catalog_) && check_layer(history, layer, access, clock, shape, excuses);
     });
   }
   return knows_all;
@@ -56,12 +56,11 @@ bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const 
 template <class Shape>
 [[gnu::noinline]] bool SharedHistory::check_layer(const LaneHistory& history, const TouchLayer& layer,
                                                   const Access& access, const LocalClock& clock, const Shape& shape,
-                                                  bool blind_store) const {
-  const auto address = layer.touches().bytes.first_common(bytes_of(shape));
+                                                  Excuses excuses) const {
+  const auto address = layer.touches().bytes.first_common(bytes_of(shape, excuses.unchanged));
   if (!address) return false;
   const Access earlier = history.access_at(layer, *address);
-  // Compilers store one value from several warps with one instruction.
-  if (!blind_store || earlier.origin.site != access.origin.site)
+  if (!excuses.blind || earlier.origin.site != access.origin.site)
     report_.conflict({Space::kShared, *address, earlier, access, clock.at(earlier.stamp.slot)});
   return true;
 }
@@ -83,22 +82,17 @@ void SharedHistory::track_definition(const Access& access, const Shape& shape) {
   Lanes& alike = access.mode.writes ? lane_writes_ : lane_reads_;
   LaneHistory& own = alike.history_of(access, report_.kernel);
   // A warp that knows all of the others' layers need not look at them again until there is a new one.
-  const auto check_unless_known = [&](const Lanes& others, std::int64_t& known_layers, const LaneBytes& shape,
-                                      bool blind_store) {
-    if (known_layers != others.layers && check_lanes(others, access, clock, shape, blind_store))
+  const auto check_unless_known = [&](const Lanes& others, std::int64_t& known_layers, Excuses excuses) {
+    if (known_layers != others.layers && check_lanes(others, access, clock, bytes, excuses))
       known_layers = others.layers;
   };
   check_tiles(tile_writes_, access, clock, bytes);
   if (access.mode.writes) {
     check_tiles(tile_reads_, access, clock, bytes);
-    check_unless_known(lane_reads_, own.known_read_layers, bytes, false);
+    check_unless_known(lane_reads_, own.known_read_layers, {});
   }
-  // Writes of one known value do not race with each other.
-  if (!lanes.repeats_values) {
-    check_unless_known(lane_writes_, own.known_write_layers, bytes, lanes.blind_store);
-  } else if (lanes.changed != nullptr) {
-    check_unless_known(lane_writes_, own.known_write_layers, {bytes.bounds, lanes.changed}, lanes.blind_store);
-  }
+  if (lanes.unchanged == 0 || lanes.unchanged != bytes.lanes->pattern.shape.lanes)
+    check_unless_known(lane_writes_, own.known_write_layers, {lanes.unchanged, lanes.blind_store});
   alike.bounds = alike.bounds.hull(bytes.bounds);
   alike.layers += own.newest().stamp.epoch != access.stamp.epoch ? 1 : 0;
   if (own.record(access, bytes, catalog_)) track_definition(access, bytes);

@@ -36,6 +36,12 @@ class SharedHistory {
     LaneHistory& history_of(const Access& access, const Kernel& kernel);
   };
 
+  // What a store need not be ordered with, among other ordinary stores.
+  struct Excuses {
+    LaneMask unchanged;  // writes of one known value do not race with each other
+    bool blind;          // compilers store one value from several warps with one instruction
+  };
+
   // A Shape is a LaneBytes or a PackedTile.
   template <class Shape>
   void check_tiles(const TileHistory& history, const Access& access, const LocalClock& clock, const Shape& shape) const;
@@ -45,11 +51,11 @@ class SharedHistory {
   // Returns true only if the clock knows all that could conflict with an access of this mode.
   template <class Shape>
   bool check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
-                   bool blind_store = false) const;
+                   Excuses excuses = {}) const;
   // Returns whether they share a byte.
   template <class Shape>
   bool check_layer(const LaneHistory& history, const TouchLayer& layer, const Access& access, const LocalClock& clock,
-                   const Shape& shape, bool blind_store) const;
+                   const Shape& shape, Excuses excuses) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
 

@@ -11,7 +11,6 @@ constexpr Bytes kStepBytes = 64;
 
 bool Touches::add(SiteId site, const LaneBytes& more) {
   if (!bytes.add(more)) return false;
-  bounds = bounds.hull(more.bounds);
   sources.push_back({site, more});
   ++count;
   return true;
@@ -26,8 +25,8 @@ const TouchCatalog::Listed* TouchCatalog::take(const Step& step, Change&& change
   Touches changed = step.from->touches.continued();
   if (!change(changed)) return steps_[step] = step.from;
   if (changed.bytes.empty()) return steps_[step] = nothing();
-  size_ += static_cast<Bytes>(sizeof(Listed) + sizeof(LanePattern)) + changed.bytes.footprint();
-  return steps_[step] = &sets_.emplace_back(Listed{std::move(changed)});
+  size_ += static_cast<Bytes>(sizeof(Listed) + sizeof(Touches) + sizeof(LaneWords)) + changed.bytes.footprint();
+  return steps_[step] = &sets_.emplace_back(Listed{touches_.emplace_back(std::move(changed))});
 }
 
 const TouchCatalog::Listed* TouchCatalog::find_with(const Listed& set, SiteId site, const LaneBytes& bytes) {

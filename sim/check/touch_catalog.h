@@ -21,7 +21,7 @@ struct Touches {
   // Returns whether any of the bytes is new.
   bool add(SiteId site, const LaneBytes& more);
   // A copy that refers to this one for its sources so far.
-  [[nodiscard]] Touches continued() const { return {bounds, count, bytes, this}; }
+  [[nodiscard]] Touches continued() const { return {count, bytes, this}; }
   // Calls visit(number, source), from the latest to the first.
   template <class Visit>
   void for_each_source(Visit&& visit) const {
@@ -31,7 +31,6 @@ struct Touches {
     }
   }
 
-  ByteRange bounds = ByteRange::none();
   std::size_t count = 0;  // of all its sources
   ByteSet bytes{};
   const Touches* earlier = nullptr;
@@ -40,11 +39,11 @@ struct Touches {
 
 class TouchCatalog {
  public:
-  TouchCatalog() : sets_(1) {}
+  TouchCatalog() : touches_(1), sets_{{touches_.front()}} {}
 
-  // A set in the catalog, which never changes or moves.
+  // A set in the catalog, which never changes or moves. It is small, since each access steps from one to the next.
   struct Listed {
-    Touches touches;
+    const Touches& touches;
     // The latest step from it, which is most often the next too.
     mutable std::uint64_t latest_bytes = 0;
     mutable SiteId latest_site = 0;
@@ -91,6 +90,7 @@ class TouchCatalog {
   template <class Change>
   const Listed* take(const Step& step, Change&& change);
 
+  std::deque<Touches> touches_;
   std::deque<Listed> sets_;
   std::unordered_map<Step, const Listed*, StepHash> steps_;
   Bytes size_ = 0;

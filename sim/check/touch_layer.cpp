@@ -8,7 +8,7 @@ Touches& TouchLayer::own() {
 }
 
 bool TouchLayer::remove(const TouchLayer& newer, TouchCatalog& catalog) {
-  if (!touches().bounds.overlaps(newer.touches().bounds)) return false;
+  if (!bounds_.overlaps(newer.bounds_)) return false;
   const bool both_listed = listed_ != nullptr && newer.listed_ != nullptr;
   if (const auto* rest = both_listed ? catalog.without(*listed_, *newer.listed_) : nullptr) {
     listed_ = rest;

@@ -14,39 +14,43 @@ class TouchLayer {
   void restart(Epoch epoch, const TouchCatalog& catalog) {
     epoch_ = epoch;
     listed_ = catalog.nothing();
-    turns_.clear();
+    sources_ = 0;
+    bounds_ = ByteRange::none();
+    earlier_turns_.clear();
   }
   // Returns whether any of the bytes is new.
   bool add(SiteId site, const LoopValues& loops, const LaneBytes& bytes, TouchCatalog& catalog) {
-    const std::size_t before = touches().count;
     if (const auto* next = listed_ != nullptr ? catalog.with(*listed_, site, bytes) : nullptr) {
-      listed_ = next;
-    } else {
-      own().add(site, bytes);
+      if (std::exchange(listed_, next) == next) return false;
+    } else if (!own().add(site, bytes)) {
+      return false;
     }
-    if (touches().count == before) return false;
-    if (turns_.empty() || std::memcmp(&turns_.back().loops, &loops, sizeof loops) != 0)
-      turns_.push_back({static_cast<std::uint32_t>(before), loops});
+    bounds_ = bounds_.hull(bytes.bounds);
+    if (sources_ > 0 && std::memcmp(&loops_, &loops, sizeof loops) != 0) earlier_turns_.push_back({sources_, loops_});
+    loops_ = loops;
+    ++sources_;
     return true;
   }
   // Returns whether nothing is left.
   bool remove(const TouchLayer& newer, TouchCatalog& catalog);
 
   [[nodiscard]] Epoch epoch() const { return epoch_; }
+  [[nodiscard]] ByteRange bounds() const { return bounds_; }
   [[nodiscard]] const Touches& touches() const { return listed_ != nullptr ? listed_->touches : *own_; }
   // False is certain.
   bool may_meet(const LaneBytes& bytes, TouchCatalog& catalog) const {
-    return touches().bounds.overlaps(bytes.bounds) && (listed_ == nullptr || !catalog.lie_apart(*listed_, bytes));
+    return bounds_.overlaps(bytes.bounds) && (listed_ == nullptr || !catalog.lie_apart(*listed_, bytes));
   }
   // Of the source with that number.
   [[nodiscard]] const LoopValues& loops_of(std::size_t source) const {
-    return std::prev(std::ranges::upper_bound(turns_, source, {}, &Turn::first_source))->loops;
+    const auto turn = std::ranges::upper_bound(earlier_turns_, source, {}, &Turn::end);
+    return turn == earlier_turns_.end() ? loops_ : turn->loops;
   }
 
  private:
-  // The loop values of a source and of those after it.
+  // The loop values of the sources before `end`.
   struct Turn {
-    std::uint32_t first_source;
+    std::uint32_t end;
     LoopValues loops;
   };
 
@@ -54,9 +58,12 @@ class TouchLayer {
   Touches& own();
 
   Epoch epoch_ = 0;
+  std::uint32_t sources_ = 0;
+  ByteRange bounds_;
   const TouchCatalog::Listed* listed_ = nullptr;  // null if it holds its own
+  LoopValues loops_{};                            // of the latest sources
+  std::vector<Turn> earlier_turns_;
   std::unique_ptr<Touches> own_;
-  Few<Turn> turns_;
 };
 
 }  // namespace tmasim::check

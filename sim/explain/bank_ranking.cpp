@@ -78,7 +78,7 @@ LayoutChoice measure(const TensorMap& map, std::int64_t elements, op::TensorCopy
     const LaneIntegers addresses = place(access, layout.tile);
     op::LaneAccess placed = access.shape;
     placed.addresses = &addresses;
-    const nvidia::BankCost cost = nvidia::count_wavefronts(placed);
+    const BankCost cost = nvidia::count_wavefronts(placed);
     choice.wavefronts += cost.wavefronts;
     choice.conflicts += cost.conflicts;
   }

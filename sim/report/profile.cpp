@@ -47,8 +47,8 @@ void Profile::copy_finished(const event::CopyFinished& copy) {
 
 void Profile::shared_accessed(const event::SharedAccess& access) {
   if (access.lane_copy || access.access.kind == AccessKind::kReduce) return;
-  sites_[access.origin.site].wavefronts += access.wavefronts;
-  sites_[access.origin.site].conflicts += access.conflicts;
+  sites_[access.origin.site].wavefronts += access.cost.wavefronts;
+  sites_[access.origin.site].conflicts += access.cost.conflicts;
 }
 
 void Profile::warp_ended(const Origin& origin, Cycles /*time*/) { region_times_.erase(warp_key(origin)); }

@@ -131,9 +131,9 @@ void Recording::shared_accessed(const event::SharedAccess& event) {
     for (std::uint32_t word = 0; word < words; ++word, bank = bank + 1 < use.words.size() ? bank + 1 : 0)
       ++use.words[bank];
   });
-  if (event.conflicts <= use.worst_conflicts) return;
-  use.worst_conflicts = event.conflicts;
-  use.worst_wavefronts = event.wavefronts;
+  if (event.cost.conflicts <= use.worst_conflicts) return;
+  use.worst_conflicts = event.cost.conflicts;
+  use.worst_wavefronts = event.cost.wavefronts;
   use.width = access.bytes;
   use.worst.fill(-1);
   for_each_bit(access.mask, [&](int lane) { use.worst[lane] = (*access.addresses)[lane]; });
