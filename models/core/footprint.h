@@ -15,6 +15,7 @@ struct GlobalBox {
   std::int64_t rows = 1;
   Bytes stride = 0;
 
+  bool operator==(const GlobalBox&) const = default;
   [[nodiscard]] GlobalAddress end() const { return address + (rows - 1) * stride + row_bytes; }
 };
 

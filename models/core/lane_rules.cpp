@@ -3,6 +3,23 @@
 #include <fmt/core.h>
 
 namespace tmasim {
+namespace {
+
+// Where many like boxes of a few rows are evenly spaced, as a matrix fragment's are, the same row of each forms a box.
+void join_across(std::vector<GlobalBox>& boxes) {
+  const GlobalBox first = boxes[0];
+  const std::int64_t count = std::ssize(boxes);
+  const Bytes step = boxes[1].address - first.address;
+  if (first.rows >= count || step <= 0) return;
+  for (std::int64_t index = 1; index < count; ++index) {
+    if (boxes[index] != GlobalBox{first.address + index * step, first.row_bytes, first.rows, first.stride}) return;
+  }
+  boxes.resize(first.rows);
+  for (std::int64_t row = 0; row < first.rows; ++row)
+    boxes[row] = {first.address + row * first.stride, first.row_bytes, count, step};
+}
+
+}  // namespace
 
 LaneExtent check_lanes(const Kernel& kernel, const op::LaneAccess& access) {
   const Bytes bytes = access.bytes;
@@ -59,6 +76,7 @@ void cover_lanes(const LaneIntegers& addresses, LaneMask mask, Bytes bytes, std:
     }
   }
   if (!boxes.empty()) boxes.resize(kept + 1);
+  if (boxes.size() > 1) join_across(boxes);
 }
 
 }  // namespace tmasim

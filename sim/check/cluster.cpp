@@ -97,7 +97,7 @@ void Cluster::touch_global(const Access& access, GlobalArchive& archive, std::sp
   grid_.rects.clear();
   for (const GlobalBox& box : boxes) archive.append_rects(box, grid_.rects);
   const auto known = std::ranges::find(global_, &archive, &GlobalHistory::archive);
-  GlobalHistory& history = known != global_.end() ? *known : global_.emplace_back(archive);
+  GlobalHistory& history = known != global_.end() ? *known : global_.emplace_back(archive, number_);
   history.accessed(access, order.warp(access.origin).clock, grid_.rects, unchanged);
 }
 
@@ -121,7 +121,7 @@ void Cluster::cta_ended(const Origin& last_exit) {
 }
 
 void Cluster::close() {
-  for (GlobalHistory& history : global_) history.close(number_);
+  for (GlobalHistory& history : global_) history.close();
   closed_ = true;
 }
 

@@ -35,19 +35,22 @@ Role role_of(const Run& run) {
   return run.unchanged ? kRepeatedWrite : kWrite;
 }
 
-struct Claim {
-  Rect rect;
-  std::int32_t cluster;
-  bool writes;
-};
+// Whether `write` stored what `other` had stored before it.
+bool repeats_value(const ClosedRun& write, const ClosedRun& other) {
+  const Mode mode = other.model->access.mode;
+  return write.model->unchanged && write.ended > other.began && mode.writes && !mode.asynchronous();
+}
+
+}  // namespace
 
 // A quick way to tell, for tiles which lie in rows, that no cluster touches what another writes. False says nothing.
-bool lie_apart(std::vector<Claim> claims) {
+bool GlobalArchive::lie_apart(std::vector<Claim> claims) const {
   constexpr std::int32_t kSeveral = -1;
-  const auto corner = [](const Claim& claim) { return std::pair(claim.rect.top, claim.rect.left); };
+  const auto corner = [pitch = pitch_](const Claim& claim) { return claim.rect.top * pitch + claim.rect.left; };
   if (!std::ranges::is_sorted(claims, {}, corner))
-    boost::sort::pdqsort(claims.begin(), claims.end(),
-                         [&](const Claim& first, const Claim& second) { return corner(first) < corner(second); });
+    boost::sort::pdqsort_branchless(claims.begin(), claims.end(), [&](const Claim& first, const Claim& second) {
+      return corner(first) < corner(second);
+    });
   // The claims so far that overlap each other, in the latest row of tiles.
   std::optional<Claim> heap;
   for (const Claim& claim : claims) {
@@ -65,17 +68,10 @@ bool lie_apart(std::vector<Claim> claims) {
   return true;
 }
 
-// Whether `write` stored what `other` had stored before it.
-bool repeats_value(const Run& write, const Run& other) {
-  return write.unchanged && write.ended > other.began && other.access.mode.writes && !other.access.mode.asynchronous();
-}
-
-}  // namespace
-
 bool GlobalArchive::admit(const Access& access) {
   written_ |= access.mode.writes;
   plainly_accessed_ |= !access.mode.strong;
-  if (counted_runs_ < kMostRuns) return true;
+  if (store_.footprint() < kMostBytes) return true;
   if (!first_refused_) first_refused_ = access.origin;
   return false;
 }
@@ -84,31 +80,24 @@ void GlobalArchive::report(const Access& earlier, const Access& later, const Rec
   report_.conflict({Space::kGlobal, buffer_.address + common.top * pitch_ + common.left, earlier, later, seen});
 }
 
-void GlobalArchive::add(std::int32_t cluster, Run&& run) {
-  const Rect& bounds = run.lattice.bounds();
-  if (clusters_.empty() || clusters_.back().cluster != cluster) clusters_.push_back({cluster, bounds, runs_.size(), 0});
-  clusters_.back().bounds = clusters_.back().bounds.hull(bounds);
-  runs_.emplace_back(std::move(run)).lattice.trim();
-  clusters_.back().end = runs_.size();
-}
-
 void GlobalArchive::finish() const {
   if (!written_ || !plainly_accessed_) return;
   if (first_refused_) {
     report_.log.found({&rules::kHistoryLimit,
-                       fmt::format("from here on, '{}' was not checked for races: its accesses form more than {} "
-                                   "separate patterns",
-                                   buffer_.name, kMostRuns),
+                       fmt::format("from here on, '{}' was not checked for races: its accesses follow so few "
+                                   "patterns that they fill {} MiB",
+                                   buffer_.name, kMostBytes / kMiB),
                        "check a smaller problem, with fewer CTAs or iterations",
                        {{*first_refused_}}});
   }
-  const std::vector<Suspect> all = suspects();
+  Outlines outlines;
+  const std::vector<Suspect> all = suspects(outlines);
   if (all.empty()) return;
-  Rect bounds = all[0].bytes.bounds();
+  Rect bounds = all[0].run->bounds();
   std::int64_t members = 0;
   for (const Suspect& suspect : all) {
-    bounds = bounds.hull(suspect.bytes.bounds());
-    members += suspect.bytes.members();
+    bounds = bounds.hull(suspect.run->bounds());
+    members += suspect.bytes->members();
   }
   const std::int64_t bands = ceil_div(members, std::max(kMembersPerBand, kMembersPerRun * std::ssize(all)));
   const bool by_rows = bounds.bottom - bounds.top >= bands;
@@ -124,43 +113,41 @@ void GlobalArchive::finish() const {
 }
 
 // The runs of the clusters whose bounds meet another's.
-std::vector<GlobalArchive::Suspect> GlobalArchive::suspects() const {
-  std::vector<Claim> claims;
-  claims.reserve(clusters_.size());
-  for (const ClusterRuns& cluster : clusters_) claims.push_back({cluster.bounds, cluster.cluster, true});
-  if (lie_apart(std::move(claims))) return {};
+std::vector<GlobalArchive::Suspect> GlobalArchive::suspects(Outlines& outlines) const {
+  if (lie_apart(clusters_)) return {};
   std::vector<RectIndex::Entry> entries;
   entries.reserve(clusters_.size());
-  for (const ClusterRuns& cluster : clusters_) entries.push_back({cluster.bounds, entries.size()});
+  for (const Claim& cluster : clusters_) entries.push_back({cluster.rect, static_cast<std::size_t>(cluster.cluster)});
   const RectIndex index(entries);
+  std::vector<bool> suspected(std::ranges::max(entries, {}, &RectIndex::Entry::id).id + 1);
+  for (const RectIndex::Entry& own : entries)
+    suspected[own.id] =
+        index.any_overlapping(own.rect, [&](const RectIndex::Entry& other) { return other.id != own.id; });
   std::vector<Suspect> suspects;
-  suspects.reserve(runs_.size());
-  for (const RectIndex::Entry& own : entries) {
-    if (!index.any_overlapping(own.rect, [&](const RectIndex::Entry& other) { return other.id != own.id; })) continue;
-    const ClusterRuns& cluster = clusters_[own.id];
-    for (std::size_t run = cluster.first; run < cluster.end; ++run)
-      suspects.push_back({cluster.cluster, &runs_[run], runs_[run].lattice.coalesced()});
+  suspects.reserve(store_.runs().size());
+  for (const ClosedRun& run : store_.runs()) {
+    if (!suspected[run.cluster]) continue;
+    auto outline = outlines.find(run.model);
+    if (outline == outlines.end()) outline = outlines.emplace(run.model, run.model->lattice.coalesced()).first;
+    suspects.push_back({&run, &outline->second});
   }
   return suspects;
 }
 
 void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect& band, Members& reported) const {
   const auto for_each_member = [&](auto&& visit) {
-    for (std::size_t id = 0; id < suspects.size(); ++id) {
-      const Lattice& bytes = suspects[id].bytes;
-      bytes.any_member(band, [&](const Point& member) {
-        visit(id, bytes.rect_at(member));
-        return false;
-      });
-    }
+    for (std::size_t id = 0; id < suspects.size(); ++id)
+      suspects[id].run->for_each_rect(*suspects[id].bytes, band, [&](const Rect& rect) { visit(id, rect); });
   };
   std::vector<Claim> claims;
   for_each_member([&](std::size_t id, const Rect& rect) {
-    claims.push_back({rect, suspects[id].cluster, suspects[id].run->access.mode.writes});
+    claims.push_back({rect, suspects[id].run->cluster, suspects[id].run->model->access.mode.writes});
   });
   if (lie_apart(std::move(claims))) return;
   std::array<std::vector<RectIndex::Entry>, kRoles> members;
-  for_each_member([&](std::size_t id, const Rect& rect) { members[role_of(*suspects[id].run)].push_back({rect, id}); });
+  for_each_member([&](std::size_t id, const Rect& rect) {
+    members[role_of(*suspects[id].run->model)].push_back({rect, id});
+  });
   for (const auto& [writer, rival] : kRivalRoles) {
     if (members[writer].empty() || members[rival].empty()) continue;
     const RectIndex writes(members[writer]);
@@ -168,9 +155,10 @@ void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect&
       if (reported.contains({query.id, query.rect.top, query.rect.left})) continue;
       int rivals = 0;
       writes.any_overlapping(query.rect, [&](const RectIndex::Entry& write) {
-        if (suspects[write.id].cluster == suspects[query.id].cluster) return false;
-        if (!check_pair(suspects[write.id], suspects[query.id], write.rect.common(query.rect)))
-          return ++rivals == kMostRivals;
+        const ClosedRun& written = *suspects[write.id].run;
+        const ClosedRun& queried = *suspects[query.id].run;
+        if (written.cluster == queried.cluster) return false;
+        if (!check_pair(written, queried, write.rect.common(query.rect))) return ++rivals == kMostRivals;
         for (const RectIndex::Entry& side : {write, query}) reported.emplace(side.id, side.rect.top, side.rect.left);
         return true;
       });
@@ -178,22 +166,20 @@ void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect&
   }
 }
 
-bool GlobalArchive::check_pair(const Suspect& first, const Suspect& second, const Rect& common) const {
-  const Run& one = *first.run;
-  const Run& other = *second.run;
+bool GlobalArchive::check_pair(const ClosedRun& one, const ClosedRun& other, const Rect& common) const {
   if (repeats_value(one, other) || repeats_value(other, one)) return false;
   // The newest members are the last to be ordered before anything.
-  const Point one_member = *one.lattice.newest_member(common);
-  const Rect narrowed = one.lattice.rect_at(one_member).common(common);
-  const Point other_member = *other.lattice.newest_member(narrowed);
-  const Rect contested = other.lattice.rect_at(other_member).common(narrowed);
+  const Point one_member = *one.newest_member(common);
+  const Rect narrowed = one.rect_at(one_member).common(common);
+  const Point other_member = *other.newest_member(narrowed);
+  const Rect contested = other.rect_at(other_member).common(narrowed);
 
   Access earlier = one.access_at(one_member);
   Access later = other.access_at(other_member);
-  const bool reversed = one.remote.seen.of(second.cluster).knows(later.stamp);
+  const bool reversed = one.model->remote.seen.of(other.cluster).knows(later.stamp);
   if (reversed) std::swap(earlier, later);
-  const RemoteKnowledge& knowledge = reversed ? one.remote : other.remote;
-  const std::int32_t cluster = reversed ? second.cluster : first.cluster;
+  const RemoteKnowledge& knowledge = reversed ? one.model->remote : other.model->remote;
+  const std::int32_t cluster = reversed ? other.cluster : one.cluster;
   const LocalClock& seen = knowledge.seen.of(cluster);
   if (seen.knows({earlier.slot_for(later.mode), earlier.stamp.epoch}) ||
       knowledge.fenced.of(cluster).knows(earlier.stamp))

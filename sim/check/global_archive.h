@@ -1,41 +1,19 @@
-// Keeps what ended clusters did to one global buffer, and finds the races between clusters.
+// Keeps what clusters did to one global buffer, and finds the races between clusters.
 #pragma once
 
-#include <deque>
 #include <set>
 #include <tuple>
+#include <unordered_map>
 
-#include "sim/check/lattice.h"
 #include "sim/check/race_report.h"
+#include "sim/check/run_store.h"
 
 namespace tmasim::check {
 
-// Executions of one statement by one warp. The tags of its members are the epoch and the loop values.
-struct Run {
-  Lattice lattice;
-  Access access;
-  bool unchanged = false;  // each wrote known values which were already there
-  RemoteKnowledge remote;
-  FindingLog::Moment began = 0;
-  FindingLog::Moment ended = 0;
-
-  static std::array<std::uint32_t, 4> tags_of(const Access& access) {
-    const auto [inner, middle, outer] = access.origin.loops;
-    return {access.stamp.epoch, static_cast<std::uint32_t>(inner), static_cast<std::uint32_t>(middle),
-            static_cast<std::uint32_t>(outer)};
-  }
-  [[nodiscard]] Access access_at(const Point& member) const {
-    Access result = access;
-    result.stamp.epoch = member.tags[0];
-    std::copy(member.tags.begin() + 1, member.tags.end(), result.origin.loops.begin());
-    return result;
-  }
-};
-
 class GlobalArchive {
  public:
-  // Irregular accesses cannot be compressed. Past this many runs, the buffer is checked no further.
-  static constexpr std::int64_t kMostRuns = 1'000'000;
+  // Irregular accesses cannot be compressed. Once its runs take this much, the buffer is checked no further.
+  static constexpr Bytes kMostBytes = 256 * kMiB;
 
   GlobalArchive(const RaceReport& report, const Buffer& buffer, Bytes pitch)
       : report_(report), buffer_(buffer), pitch_(pitch) {}
@@ -47,43 +25,43 @@ class GlobalArchive {
   [[nodiscard]] FindingLog::Moment now() const { return report_.log.now; }
   // Notes the access, and returns whether there is room for it.
   bool admit(const Access& access);
-  void count_run() { ++counted_runs_; }
   void report(const Access& earlier, const Access& later, const Rect& common, Epoch seen) const;
 
-  // The runs of one cluster come together, as it ends.
-  void add(std::int32_t cluster, Run&& run);
+  const ClosedRun& add(std::int32_t cluster, const Run& run) { return store_.add(cluster, run); }
+  // `bounds` holds all of its runs.
+  void cluster_ended(std::int32_t cluster, const Rect& bounds) { clusters_.push_back({bounds, cluster, true}); }
   void finish() const;
 
+  std::size_t usual_sources = 0;  // as many as the latest cluster to end had
+
  private:
-  struct ClusterRuns {
+  struct Claim {
+    Rect rect;
     std::int32_t cluster;
-    Rect bounds;
-    std::size_t first;
-    std::size_t end;
+    bool writes;
   };
   struct Suspect {
-    std::int32_t cluster;
-    const Run* run;
-    Lattice bytes;
+    const ClosedRun* run;
+    const Lattice* bytes;  // those of its model
   };
-
+  using Outlines = std::unordered_map<const Run*, Lattice>;                       // the models, coalesced
   using Members = std::set<std::tuple<std::size_t, std::int64_t, std::int64_t>>;  // suspect, row and column
 
-  [[nodiscard]] std::vector<Suspect> suspects() const;
+  [[nodiscard]] bool lie_apart(std::vector<Claim> claims) const;
+  [[nodiscard]] std::vector<Suspect> suspects(Outlines& outlines) const;
   void check_band(const std::vector<Suspect>& suspects, const Rect& band, Members& reported) const;
   // Returns whether they race.
-  [[nodiscard]] bool check_pair(const Suspect& first, const Suspect& second, const Rect& common) const;
+  [[nodiscard]] bool check_pair(const ClosedRun& one, const ClosedRun& other, const Rect& common) const;
 
   const RaceReport& report_;
   const Buffer& buffer_;
   Bytes pitch_;
 
-  std::int64_t counted_runs_ = 0;  // those that resident clusters have closed too
   bool written_ = false;
   bool plainly_accessed_ = false;
   std::optional<Origin> first_refused_;
-  std::deque<Run> runs_;
-  std::vector<ClusterRuns> clusters_;
+  RunStore store_;
+  std::vector<Claim> clusters_;
 };
 
 }  // namespace tmasim::check

@@ -1,13 +1,17 @@
 #include "sim/check/global_history.h"
 
+#include <ranges>
+
 namespace tmasim::check {
 namespace {
 
 // Streams are searched one by one, so past this many they are closed, and found through the index.
 constexpr std::size_t kMostStreams = 256;
-constexpr std::ptrdiff_t kMostRunsScanned = 32;
-// Any two accesses form a run, whose bounds say little. Runs this short are indexed member by member.
-constexpr std::int64_t kShortRun = 8;
+// Once a stream has shown no pattern, so many of its accesses are not searched for one.
+constexpr std::int32_t kLooseAccesses = 1024;
+
+// Any two accesses form a run.
+bool is_chance(const Run& run) { return run.lattice.members() <= 2; }
 
 }  // namespace
 
@@ -36,40 +40,19 @@ void GlobalHistory::accessed(const Access& access, const Clock& clock, std::span
 bool GlobalHistory::check(Source& source, const Query& query) {
   for (const Stream& stream : source.streams) {
     if (stream.newest <= query.known || !stream.bounds.overlaps(query.rect)) continue;
-    if (std::ranges::any_of(stream.open, [&](const Run& run) { return check(run, query); })) return true;
+    if (std::ranges::any_of(stream.open, [&](const Run& run) { return check(run, run.lattice, query); })) return true;
   }
-  return !source.closed.empty() && check_closed(source, query);
+  return source.closed.any_after(query.known, query.rect, [&](const ClosedRun& run) { return check(run, run, query); });
 }
 
-bool GlobalHistory::check_closed(Source& source, const Query& query) {
-  const auto unknown = source.newest_closed.end() - std::ranges::upper_bound(source.newest_closed, query.known);
-  if (unknown <= kMostRunsScanned) {
-    return std::any_of(source.closed.rbegin(), source.closed.rbegin() + unknown,
-                       [&](const Run& run) { return check(run, query); });
-  }
-  if (source.index == nullptr) source.index = std::make_unique<RectIndex>();
-  for (; source.indexed < source.closed.size(); ++source.indexed) {
-    const Lattice& lattice = source.closed[source.indexed].lattice;
-    if (lattice.members() > kShortRun) {
-      source.index->insert({lattice.bounds(), source.indexed});
-      continue;
-    }
-    lattice.any_member(lattice.bounds(), [&](const Point& member) {
-      source.index->insert({lattice.rect_at(member), source.indexed});
-      return false;
-    });
-  }
-  return source.index->any_overlapping(
-      query.rect, [&](const RectIndex::Entry& entry) { return check(source.closed[entry.id], query); });
-}
-
-bool GlobalHistory::check(const Run& run, const Query& query) const {
-  if (!run.lattice.bounds().overlaps(query.rect)) return false;
-  const std::optional<Point> member = run.lattice.newest_member(query.rect);
+template <class AnyRun, class Members>
+bool GlobalHistory::check(const AnyRun& run, const Members& members, const Query& query) const {
+  if (!members.bounds().overlaps(query.rect)) return false;
+  const std::optional<Point> member = members.newest_member(query.rect);
   if (!member) return false;
   const Access earlier = run.access_at(*member);
   if (earlier.stamp.epoch <= query.known) return false;
-  archive_.report(earlier, query.access, run.lattice.rect_at(*member).common(query.rect), query.seen);
+  archive_.report(earlier, query.access, members.rect_at(*member).common(query.rect), query.seen);
   return true;
 }
 
@@ -89,7 +72,10 @@ void GlobalHistory::record(Source& source, const Access& access, const Rect& rec
       return;
     }
   }
-  append(source, stream, {{rect, Run::tags_of(access)}, access, unchanged, remote, now, now});
+  Run single{{rect, Run::tags_of(access)}, access, unchanged, remote, now, now};
+  if (stream.loose == 0) return append(source, stream, std::move(single));
+  --stream.loose;
+  source.closed.add(archive_.add(cluster_, single));
 }
 
 GlobalHistory::Stream& GlobalHistory::stream_of(Source& source, const Stream::Key& key, const Rect& rect) {
@@ -99,9 +85,12 @@ GlobalHistory::Stream& GlobalHistory::stream_of(Source& source, const Stream::Ke
     if (streams[source.latest_stream].key == key) return streams[source.latest_stream];
     if (++source.latest_stream == streams.size()) source.latest_stream = 0;
   }
-  if (streams.size() == kMostStreams) close_streams(source);
+  if (streams.size() == kMostStreams) {
+    for (Stream& stream : streams) close_stream(source, stream);
+    streams.clear();
+  }
   source.latest_stream = streams.size();
-  return streams.emplace_back(Stream{key, 0, rect, {}});
+  return streams.emplace_back(Stream{key, 0, rect});
 }
 
 void GlobalHistory::append(Source& source, Stream& stream, Run run) {
@@ -113,36 +102,42 @@ void GlobalHistory::append(Source& source, Stream& stream, Run run) {
     run.lattice.nest();
     std::swap(open, run);
   }
-  if (stream.open.size() == Lattice::kMostLevels) return close_run(source, std::move(run));
-  run.lattice.nest();
-  stream.open.push_back(std::move(run));
-}
-
-void GlobalHistory::close_streams(Source& source) {
-  for (Stream& stream : source.streams) {
-    for (Run& run : stream.open) close_run(source, std::move(run));
+  if (stream.open.size() < Lattice::kMostLevels) {
+    run.lattice.nest();
+    stream.open.push_back(std::move(run));
+    return;
   }
-  source.streams.clear();
+  close_run(source, run);
+  if (is_chance(run) && std::ranges::all_of(stream.open, is_chance)) {
+    close_stream(source, stream);
+    stream.loose = kLooseAccesses;
+  }
 }
 
-void GlobalHistory::close_run(Source& source, Run run) {
-  const Epoch newest = run.access_at(run.lattice.last()).stamp.epoch;
-  source.newest_closed.push_back(source.closed.empty() ? newest : std::max(newest, source.newest_closed.back()));
+void GlobalHistory::close_stream(Source& source, Stream& stream) {
+  for (Run& run : std::views::reverse(stream.open)) close_run(source, run);
+  stream.open.clear();
+}
+
+void GlobalHistory::close_run(Source& source, Run& run) {
   run.lattice.trim();
-  source.closed.push_back(std::move(run));
-  archive_.count_run();
+  source.closed.add(archive_.add(cluster_, run));
 }
 
-void GlobalHistory::close(std::int32_t cluster) {
+void GlobalHistory::close() {
+  if (sources_.empty()) return;
+  Rect bounds = sources_[0].bounds;
   for (Source& source : sources_) {
-    for (Run& run : source.closed) archive_.add(cluster, std::move(run));
+    bounds = bounds.hull(source.bounds);
     for (Stream& stream : source.streams) {
       for (Run& run : stream.open) {
-        archive_.count_run();
-        archive_.add(cluster, std::move(run));
+        run.lattice.trim();
+        archive_.add(cluster_, run);
       }
     }
   }
+  archive_.usual_sources = sources_.size();
+  archive_.cluster_ended(cluster_, bounds);
   sources_.clear();
 }
 

@@ -75,7 +75,6 @@ bool Lattice::drop_levels(Unwanted&& unwanted) {
 
 void Lattice::trim() {
   drop_levels([](const Level& level) { return level.count == 1; });
-  if (levels_.capacity() > 1) levels_.shrink_to_fit();
 }
 
 Lattice Lattice::coalesced() const {

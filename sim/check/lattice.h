@@ -26,6 +26,9 @@ struct Rect {
     return {std::min(top, other.top), std::min(left, other.left), std::max(bottom, other.bottom),
             std::max(right, other.right)};
   }
+  [[nodiscard]] Rect moved(std::int64_t down, std::int64_t across) const {
+    return {top + down, left + across, bottom + down, right + across};
+  }
   [[nodiscard]] Rect common(const Rect& other) const {
     return {std::max(top, other.top), std::max(left, other.left), std::min(bottom, other.bottom),
             std::min(right, other.right)};
@@ -62,7 +65,12 @@ class Lattice {
 
   [[nodiscard]] const Rect& bounds() const { return bounds_; }
   [[nodiscard]] std::int64_t members() const;
+  [[nodiscard]] const Point& first() const { return first_; }
   [[nodiscard]] Point last() const;
+  // Whether they differ only in their first members.
+  [[nodiscard]] bool has_shape_of(const Lattice& other) const {
+    return height_ == other.height_ && width_ == other.width_ && levels_ == other.levels_;
+  }
   [[nodiscard]] Rect rect_at(const Point& member) const {
     return {member.row, member.column, member.row + height_, member.column + width_};
   }
@@ -77,6 +85,11 @@ class Lattice {
   }
   // Drops the levels that never repeated.
   void trim();
+  // Makes Point{} the first member.
+  void move_to_origin() {
+    bounds_ = bounds_.moved(-first_.row, -first_.column);
+    first_ = {};
+  }
   // The same bytes in as few members as merging whole levels allows. The tags lose their meaning.
   [[nodiscard]] Lattice coalesced() const;
 
@@ -113,9 +126,7 @@ class Lattice {
     const Level& level = levels_[depth - 1];
     const auto [lowest, highest, inner] = parts_of(level, bounds, query);
     for (std::int64_t index = highest; index >= lowest; --index) {
-      const std::int64_t down = index * level.step.row;
-      const std::int64_t across = index * level.step.column;
-      const Rect part{inner.top + down, inner.left + across, inner.bottom + down, inner.right + across};
+      const Rect part = inner.moved(index * level.step.row, index * level.step.column);
       if (descend(depth - 1, first.plus(level.step, index), part, query, visit)) return true;
     }
     return false;

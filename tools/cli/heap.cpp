@@ -8,13 +8,16 @@
 namespace tmasim::cli {
 
 void prefer_huge_pages() {
-  constexpr int kAdvised = 14 * kHugePageBytes;
-  // The block must come from the heap, and stay in it once it is freed.
-  mallopt(M_MMAP_THRESHOLD, kAdvised + 2 * kHugePageBytes);
-  mallopt(M_TRIM_THRESHOLD, 4 * kAdvised);
-  void* block = std::aligned_alloc(kHugePageBytes, kAdvised);
-  if (block != nullptr) advise_huge_pages(block, kAdvised);
-  std::free(block);
+  // The blocks must come from the heap, which takes none of 32 MiB or more, and stay in it once they are freed.
+  constexpr int kBlockBytes = 14 * kHugePageBytes;
+  std::array<void*, 8> blocks{};
+  mallopt(M_MMAP_THRESHOLD, kBlockBytes + 2 * kHugePageBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * std::ssize(blocks) * kBlockBytes);
+  for (void*& block : blocks) {
+    block = std::aligned_alloc(kHugePageBytes, kBlockBytes);
+    if (block != nullptr) advise_huge_pages(block, kBlockBytes);
+  }
+  for (void* block : blocks) std::free(block);
 }
 
 }  // namespace tmasim::cli
