@@ -74,10 +74,8 @@ Remedy best_padding(const SharedBanks& banks, std::span<const Sample> samples, s
 
 }  // namespace
 
-void BankAdvice::accessed(const event::SharedAccess& lanes) {
+void BankAdvice::conflicted(const event::SharedAccess& lanes) {
   Tally& tally = sites_[lanes.origin.site];
-  tally.wavefronts += lanes.cost.wavefronts;
-  if (lanes.cost.conflicts == 0) return;
   tally.conflicts += lanes.cost.conflicts;
   ++tally.conflicting;
   const bool worst = tally.samples.empty() || lanes.cost.conflicts > tally.samples[0].conflicts;

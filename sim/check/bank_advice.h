@@ -19,7 +19,10 @@ class BankAdvice {
   BankAdvice(const Program& program, const Chip& chip)
       : kernel_(*program.kernel), banks_(chip.shared_banks()), sites_(program.sources->sites.size()) {}
 
-  void accessed(const event::SharedAccess& lanes);
+  void accessed(const event::SharedAccess& lanes) {
+    sites_[lanes.origin.site].wavefronts += lanes.cost.wavefronts;
+    if (lanes.cost.conflicts > 0) conflicted(lanes);
+  }
   void finish(FindingLog& log) const;
 
  private:
@@ -33,6 +36,7 @@ class BankAdvice {
     void absorb(const Tally& other);
   };
 
+  void conflicted(const event::SharedAccess& lanes);
   [[nodiscard]] std::string remedies(const Tally& tally) const;
 
   const Kernel& kernel_;

@@ -24,7 +24,7 @@ void BarrierHistory::initialised(const Origin& origin, const WarpClock& warp) {
   if (use == nullptr) use = first_unknown(phase(0).arrivals, clock);
   if (const Origin* rival = use != nullptr ? &use->origin : unfinished_part(1, clock))
     report_.unordered_init(*rival, origin);
-  keep_newest(initialisations_, {origin, warp.now()});
+  keep_newest(initialisations_, {origin, warp.now});
   first_phase_ = completed_;
   overwriter_.reset();
   phase(0) = {};
@@ -36,7 +36,7 @@ void BarrierHistory::initialised(const Origin& origin, const WarpClock& warp) {
 
 void BarrierHistory::updated(const Origin& origin, WarpClock& warp, const BarrierChange& change) {
   const LocalClock& clock = warp.clock.local;
-  const Step step{origin, warp.now()};
+  const Step step{origin, warp.now};
   require_initialised(origin, clock);
   if (change.expect_bytes) expect(step, clock, *change.expect_bytes, change.arrives);
   if (change.complete_bytes) deliver(origin, clock, *change.complete_bytes);
@@ -132,7 +132,7 @@ void BarrierHistory::waited(const Origin& origin, WarpClock& warp) {
   if (early_) report_.wrong_phase(early_->origin, early_->rival, early_->phase);
   early_.reset();
   stale_.reset();
-  if (Waiter* waiter = keep_newest(waiters_, {{origin, warp.now()}})) waiter->repeated = true;
+  if (Waiter* waiter = keep_newest(waiters_, {{origin, warp.now}})) waiter->repeated = true;
   if (current_number() > 0) warp.clock.join(released_);
 }
 

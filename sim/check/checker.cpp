@@ -107,13 +107,13 @@ void Checker::copy_issued(const event::CopyIssued& copy) {
 
 void Checker::copy_finished(const event::CopyFinished& copy) { parts_->depth.copy_finished(copy); }
 
-void Checker::shared_accessed(const event::SharedAccess& lanes) {
+[[gnu::flatten]] void Checker::shared_accessed(const event::SharedAccess& lanes) {
   parts_->journal.add(lanes.origin.cta,
                       [noted = parts_->grid.note(lanes)](Cluster& cluster) { cluster.shared_accessed(noted); });
   parts_->banks.accessed(lanes);
 }
 
-void Checker::global_accessed(const event::GlobalAccess& lanes) {
+[[gnu::flatten]] void Checker::global_accessed(const event::GlobalAccess& lanes) {
   if (lanes.buffer.read_only) return;
   parts_->journal.add(lanes.origin.cta,
                       [noted = parts_->grid.note(lanes)](Cluster& cluster) { cluster.global_accessed(noted); });

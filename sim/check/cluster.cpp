@@ -31,7 +31,7 @@ void Cluster::overwrite_barriers(const Origin& write, std::int32_t rank, const S
 
 FlagUser& Cluster::flag_user(const Origin& origin) {
   WarpClock& warp = order.warp(origin);
-  return flag_users_.try_emplace(warp.slot, warp, number_).first->second;
+  return flag_users_.try_emplace(warp.now.slot, warp, number_).first->second;
 }
 
 void Cluster::copy_issued(const Copy& copy, std::span<const PackedTile> tiles, std::span<const event::Landing> landings,
@@ -78,7 +78,7 @@ void Cluster::shared_accessed(const SharedLanes& lanes) {
   const WarpClock& warp = order.warp(origin);
   const Access access = lanes.mode.agent == Agent::kLaneCopy
                             ? Access{origin, order.lane_copy_stamp(origin), lanes.mode, order.lane_copy_echo(origin)}
-                            : Access{origin, warp.now(), lanes.mode, order.echo(origin, Fence::kShared)};
+                            : Access{origin, warp.now, lanes.mode, order.echo(origin, Fence::kShared)};
   shared_[lanes.rank].lanes_accessed(access, warp.clock.local, lanes);
   if (lanes.mode.writes && lanes.bytes.bounds.overlaps(barrier_span_))
     overwrite_barriers(origin, lanes.rank, lanes.bytes);
@@ -86,7 +86,7 @@ void Cluster::shared_accessed(const SharedLanes& lanes) {
 
 void Cluster::global_accessed(const GlobalLanes& lanes) {
   const Origin& origin = lanes.origin;
-  Access access{origin, lanes.mode.agent == Agent::kLaneCopy ? order.lane_copy_stamp(origin) : order.warp(origin).now(),
+  Access access{origin, lanes.mode.agent == Agent::kLaneCopy ? order.lane_copy_stamp(origin) : order.warp(origin).now,
                 lanes.mode};
   if (lanes.mode.writes) access.echo = order.echo(origin, Fence::kGlobal);
   touch_global(access, *lanes.archive, {&lanes.box, 1}, lanes.unchanged);
@@ -107,7 +107,7 @@ void Cluster::matrix_issued(const Origin& origin, std::span<const PackedTile> op
 
 void Cluster::barrier_updated(const Origin& origin, BarrierId id, const BarrierChange& change) {
   WarpClock& warp = order.warp(origin);
-  if (id.rank != rank_of(origin)) shared_[id.rank].signalled({origin, warp.now(), {Agent::kSignal}});
+  if (id.rank != rank_of(origin)) shared_[id.rank].signalled({origin, warp.now, {Agent::kSignal}});
   BarrierHistory& history = barrier(id);
   if (change.after_lane_copies) history.holds_for(order.close_lane_copies(origin));
   history.updated(origin, warp, change);

@@ -10,14 +10,14 @@ Bytes pitch_for(const Buffer& buffer, const GlobalBox& box, const TensorMap* map
   return buffer.size;
 }
 
-bool has_unknown_values(const op::LaneAccess& store) {
+}  // namespace
+
+bool Grid::has_unknown_values(const op::LaneAccess& store) {
   if (store.data == nullptr) return true;
   bool unknown = false;
   for_each_bit(store.mask, [&](int lane) { unknown |= store.data->unknown[lane] != 0; });
   return unknown;
 }
-
-}  // namespace
 
 GlobalArchive& Grid::archive_of(const Buffer& buffer, const GlobalBox& box, const TensorMap* map) {
   std::unique_ptr<GlobalArchive>& archive = archives_[&buffer - kernel.buffers.data()];
@@ -39,26 +39,6 @@ Copy Grid::note(const event::CopyIssued& copy) {
           static_cast<std::int32_t>(copy.bytes),
           may_change ? &archive_of(*copy.buffer, copy.global[0], copy.map) : nullptr,
           copy.map == nullptr || maps.is_constant(copy.map_address) ? 0 : copy.map_address};
-}
-
-SharedLanes Grid::note(const event::SharedAccess& lanes) {
-  const op::LaneAccess& access = lanes.access;
-  const bool strong = access.kind == AccessKind::kReduce || access.ordering != op::Ordering::kPlain;
-  return {lanes.origin,
-          static_cast<std::uint8_t>(lanes.rank),
-          {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, access.kind != AccessKind::kRead, strong},
-          kernel.compiled && access.kind == AccessKind::kWrite && has_unknown_values(access),
-          lanes.unchanged,
-          {{lanes.lowest, lanes.end}, words_.of(lanes.pattern)}};
-}
-
-GlobalLanes Grid::note(const event::GlobalAccess& lanes) {
-  return {lanes.origin,
-          {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, lanes.kind != AccessKind::kRead,
-           lanes.strong || lanes.kind == AccessKind::kReduce},
-          lanes.unchanged,
-          &archive_of(lanes.buffer, lanes.box, nullptr),
-          lanes.box};
 }
 
 void Grid::finish() const {

@@ -19,8 +19,24 @@ class Grid {
         archives_(checked.buffers.size()) {}
 
   Copy note(const event::CopyIssued& copy);
-  SharedLanes note(const event::SharedAccess& lanes);
-  GlobalLanes note(const event::GlobalAccess& lanes);
+  SharedLanes note(const event::SharedAccess& lanes) {
+    const op::LaneAccess& access = lanes.access;
+    const bool strong = access.kind == AccessKind::kReduce || access.ordering != op::Ordering::kPlain;
+    return {lanes.origin,
+            static_cast<std::uint8_t>(lanes.rank),
+            {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, access.kind != AccessKind::kRead, strong},
+            kernel.compiled && access.kind == AccessKind::kWrite && has_unknown_values(access),
+            lanes.unchanged,
+            {{lanes.lowest, lanes.end}, words_.of(lanes.pattern)}};
+  }
+  GlobalLanes note(const event::GlobalAccess& lanes) {
+    return {lanes.origin,
+            {lanes.lane_copy ? Agent::kLaneCopy : Agent::kWarp, lanes.kind != AccessKind::kRead,
+             lanes.strong || lanes.kind == AccessKind::kReduce},
+            lanes.unchanged,
+            &archive_of(lanes.buffer, lanes.box, nullptr),
+            lanes.box};
+  }
   // Reports the races between clusters.
   void finish() const;
 
@@ -33,6 +49,7 @@ class Grid {
   std::vector<Rect> rects;  // scratch
 
  private:
+  static bool has_unknown_values(const op::LaneAccess& store);
   GlobalArchive& archive_of(const Buffer& buffer, const GlobalBox& box, const TensorMap* map);
 
   LaneWordCache words_;

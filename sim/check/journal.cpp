@@ -15,6 +15,7 @@ void Journal::allocate(std::size_t capacity) {
   bytes_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment, capacity_)));
   if (bytes_ == nullptr) throw std::bad_alloc();
   advise_huge_pages(bytes_.get(), capacity_);
+  capacity_ -= kBytesAhead;
 }
 
 void Journal::start_turn(std::int32_t cta) {
@@ -58,8 +59,6 @@ std::span<const Journal::Turn> Journal::take_turns() {
 
 void Journal::replay(bool checking) {
   constexpr std::size_t kTurnsAhead = 4;
-  constexpr std::uint32_t kLine = 64;
-  constexpr std::uint32_t kLinesAhead = 4;
   const FindingLog::Moment present = log_.now;
   const FindingLog::Moment opening = present - static_cast<FindingLog::Moment>(used_);
   const std::span<const Turn> turns = take_turns();
@@ -68,8 +67,8 @@ void Journal::replay(bool checking) {
   for (std::size_t index = 0; index < turns.size(); ++index) {
     const Turn& turn = turns[index];
     const Turn& coming = turns[std::min(index + kTurnsAhead, turns.size() - 1)];
-    for (std::uint32_t line = 0; line < kLinesAhead; ++line)
-      __builtin_prefetch(bytes + std::min(coming.begin + line * kLine, coming.end - 1));
+    for (std::uint32_t line = 0; line < kBytesAhead; line += kLineBytes)
+      __builtin_prefetch(bytes + std::min(coming.begin + line, coming.end - 1));
     if (checking && (cluster == nullptr || cluster->number() != turn.cluster))
       cluster = &clusters_.try_emplace(turn.cluster, grid_, turn.cluster).first->second;
     for (std::byte* entry = bytes + turn.begin; entry != bytes + turn.end;) {

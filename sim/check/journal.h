@@ -30,6 +30,8 @@ class Journal {
     if (cta != latest_cta_) start_turn(cta);
     std::byte* place = bytes_.get() + used_;
     used_ += size;
+    for (std::size_t line = 0; line < sizeof(Noted); line += kLineBytes)
+      __builtin_prefetch(place + kBytesAhead + line, 1);
     log_.now += static_cast<FindingLog::Moment>(size);
     new (place) Noted{&Noted::replay, std::move(check), {static_cast<std::uint32_t>(lists.size())...}};
     place += sizeof(Noted);
@@ -70,6 +72,9 @@ class Journal {
   };
   // Turns are sorted into these by their cluster's number. Few clusters that run at once share one.
   static constexpr std::size_t kBuckets = 8192;
+  // Events are too far apart for the host to see a stream in their entries, so the room for them is fetched ahead.
+  static constexpr std::uint32_t kLineBytes = 64;
+  static constexpr std::uint32_t kBytesAhead = 4 * kLineBytes;
 
   template <class Item>
   static constexpr std::size_t bytes_of(std::size_t length) {

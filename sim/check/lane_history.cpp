@@ -9,30 +9,35 @@ constexpr std::size_t kMostLayers = 128;
 }  // namespace
 
 void LaneHistory::start_layer(Epoch epoch, TouchCatalog& catalog) {
-  std::optional<TouchLayer> emptied;
-  for (std::size_t index = layers_.empty() ? 0 : layers_.size() - 1; index-- > 0;) {
-    if (!layers_[index].remove(layers_.back(), catalog)) continue;
-    emptied = std::move(layers_[index]);
-    layers_.erase(layers_.nth(index));
+  if (open_.epoch() != 0) {
+    // The layers that are left move down over those that are emptied, whose memory is then used again.
+    auto kept = closed_.begin();
+    for (TouchLayer& layer : closed_) {
+      if (layer.remove(open_, catalog)) continue;
+      if (&layer != &*kept) std::swap(layer, *kept);
+      ++kept;
+    }
+    if (kept == closed_.end()) {
+      closed_.push_back(std::exchange(open_, {epoch, catalog}));
+    } else {
+      std::swap(*kept, open_);
+      closed_.erase(kept + 1, closed_.end());
+    }
+    if (closed_.size() == kMostLayers) merge_oldest_layers(catalog);
   }
-  if (layers_.size() == kMostLayers) merge_oldest_layers(catalog);
-  if (emptied) {
-    layers_.emplace_back(std::move(*emptied)).restart(epoch, catalog);
-  } else {
-    layers_.emplace_back(epoch, catalog);
-  }
+  open_.restart(epoch, catalog);
 }
 
 void LaneHistory::merge_oldest_layers(TouchCatalog& catalog) {
-  TouchLayer& oldest = layers_.front();
+  TouchLayer& oldest = closed_.front();
   for (std::size_t index = 1; index < kMostLayers / 2; ++index) {
     // A source may bring back bytes that newer layers hold. Those are searched first, so it does no harm.
-    const TouchLayer& layer = layers_[index];
+    const TouchLayer& layer = closed_[index];
     layer.touches().for_each_source([&](std::size_t number, const Touches::Source& source) {
       oldest.add(source.site, layer.loops_of(number), source.bytes, catalog);
     });
   }
-  layers_.erase(layers_.nth(1), layers_.nth(kMostLayers / 2));
+  closed_.erase(closed_.begin() + 1, closed_.begin() + kMostLayers / 2);
 }
 
 Access LaneHistory::access_at(const TouchLayer& layer, std::int64_t address) const {

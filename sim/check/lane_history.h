@@ -8,7 +8,9 @@ namespace tmasim::check {
 class LaneHistory {
  public:
   // It is empty until the access is recorded.
-  explicit LaneHistory(const Access& first) : newest_(first) { newest_.stamp.epoch = 0; }
+  LaneHistory(const Access& first, const TouchCatalog& catalog) : newest_(first), open_(0, catalog) {
+    newest_.stamp.epoch = 0;
+  }
   LaneHistory(LaneHistory&&) = default;
 
   [[nodiscard]] const Access& newest() const { return newest_; }
@@ -18,15 +20,16 @@ class LaneHistory {
     if (newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
     newest_.origin = access.origin;
     newest_.stamp.epoch = access.stamp.epoch;
-    return layers_.back().add(access.origin.site, access.origin.loops, bytes, catalog);
+    return open_.add(access.origin.site, access.origin.loops, bytes, catalog);
   }
 
   // Whether test(layer) holds for a layer after epoch `known`, tried newest first. Ordered history costs nothing.
   template <class Test>
   bool any_layer_after(Epoch known, Test&& test) const {
-    for (const TouchLayer* end = layers_.data() + layers_.size(); end != layers_.data() && end[-1].epoch() > known;
-         --end) {
-      if (test(end[-1])) return true;
+    if (open_.epoch() <= known) return false;
+    if (test(open_)) return true;
+    for (auto layer = closed_.rbegin(); layer != closed_.rend() && layer->epoch() > known; ++layer) {
+      if (test(*layer)) return true;
     }
     return false;
   }
@@ -42,8 +45,9 @@ class LaneHistory {
   void merge_oldest_layers(TouchCatalog& catalog);
 
   Access newest_;
-  // Oldest first. Each holds its epoch's bytes, less those that later, closed layers hold.
-  Few<TouchLayer> layers_;
+  TouchLayer open_;
+  // Oldest first. Each holds its epoch's bytes, less those that later ones hold.
+  std::vector<TouchLayer> closed_;
 };
 
 }  // namespace tmasim::check

@@ -31,8 +31,8 @@ void MapHistory::edited(const Actor& actor, Slot echo, GlobalAddress address) {
   }
   map.uses.clear();
   map.acquisitions.clear();
-  map.edit.add(actor, actor.warp.now());
-  map.release.add(actor, {echo, actor.warp.now().epoch});
+  map.edit.add(actor, actor.warp.now);
+  map.release.add(actor, {echo, actor.warp.now.epoch});
 }
 
 void MapHistory::acquired(const Actor& actor, GlobalAddress address) {
@@ -40,8 +40,8 @@ void MapHistory::acquired(const Actor& actor, GlobalAddress address) {
   if (map == maps_.end() || first_unknown(map->second.release, actor) != nullptr) return;
   std::vector<Step>& acquisitions = map->second.acquisitions[actor.cluster];
   // A warp's first acquisition is the one that others are likeliest to know.
-  if (std::ranges::none_of(acquisitions, [&](const Step& old) { return old.stamp.slot == actor.warp.slot; })) {
-    acquisitions.push_back({actor.origin, actor.warp.now()});
+  if (std::ranges::none_of(acquisitions, [&](const Step& old) { return old.stamp.slot == actor.warp.now.slot; })) {
+    acquisitions.push_back({actor.origin, actor.warp.now});
   }
 }
 

@@ -80,7 +80,7 @@ void SharedHistory::track_definition(const Access& access, const Shape& shape) {
   if (exit_) return report_.outlives_cta(access, *exit_);
   const LaneBytes& bytes = lanes.bytes;
   Lanes& alike = access.mode.writes ? lane_writes_ : lane_reads_;
-  LaneHistory& own = alike.history_of(access, report_.kernel);
+  LaneHistory& own = alike.history_of(access, report_.kernel, catalog_);
   // A warp that knows all of the others' layers need not look at them again until there is a new one.
   const auto check_unless_known = [&](const Lanes& others, std::int64_t& known_layers, Excuses excuses) {
     if (known_layers != others.layers && check_lanes(others, access, clock, bytes, excuses))
@@ -93,9 +93,10 @@ void SharedHistory::track_definition(const Access& access, const Shape& shape) {
   }
   if (lanes.unchanged == 0 || lanes.unchanged != bytes.lanes->pattern.shape.lanes)
     check_unless_known(lane_writes_, own.known_write_layers, {lanes.unchanged, lanes.blind_store});
-  alike.bounds = alike.bounds.hull(bytes.bounds);
   alike.layers += own.newest().stamp.epoch != access.stamp.epoch ? 1 : 0;
-  if (own.record(access, bytes, catalog_)) track_definition(access, bytes);
+  if (!own.record(access, bytes, catalog_)) return;
+  alike.bounds = alike.bounds.hull(bytes.bounds);
+  track_definition(access, bytes);
 }
 
 void SharedHistory::tile_read(const Access& access, const LocalClock& clock, const PackedTile& tile, bool wholly_used) {
@@ -121,7 +122,7 @@ void SharedHistory::tile_written(const Access& access, const LocalClock& clock, 
   for (const PackedTile& tile : operands) tile_read(access, clock, tile, true);
 }
 
-LaneHistory& SharedHistory::Lanes::history_of(const Access& access, const Kernel& kernel) {
+LaneHistory& SharedHistory::Lanes::history_of(const Access& access, const Kernel& kernel, const TouchCatalog& catalog) {
   const auto is_own = [&](const LaneHistory& history) {
     return history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode;
   };
@@ -131,7 +132,7 @@ LaneHistory& SharedHistory::Lanes::history_of(const Access& access, const Kernel
   hint = static_cast<std::uint8_t>(own - histories.begin());
   if (own != histories.end()) return *own;
   histories.reserve(kernel.warps.size());
-  return histories.emplace_back(access);
+  return histories.emplace_back(access, catalog);
 }
 
 void SharedHistory::signalled(const Access& remote_update) {

@@ -33,7 +33,7 @@ class SharedHistory {
     std::vector<LaneHistory> histories;
     std::array<std::uint8_t, 32> hints{};  // by slot, where its history was last found
 
-    LaneHistory& history_of(const Access& access, const Kernel& kernel);
+    LaneHistory& history_of(const Access& access, const Kernel& kernel, const TouchCatalog& catalog);
   };
 
   // What a store need not be ordered with, among other ordinary stores.

@@ -22,6 +22,7 @@ class TouchLayer {
   bool add(SiteId site, const LoopValues& loops, const LaneBytes& bytes, TouchCatalog& catalog) {
     if (const auto* next = listed_ != nullptr ? catalog.with(*listed_, site, bytes) : nullptr) {
       if (std::exchange(listed_, next) == next) return false;
+      __builtin_prefetch(next);
     } else if (!own().add(site, bytes)) {
       return false;
     }

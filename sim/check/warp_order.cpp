@@ -23,7 +23,7 @@ WarpOrder::WarpOrder(const Kernel& kernel, std::int32_t first_cta)
       warps_(kernel.cluster_size * warps_per_cta_),
       ended_(kernel.cluster_size) {
   for (WarpState& state : warps_) {
-    state.own.slot = new_slot();
+    state.own.now.slot = new_slot();
     state.own.tick();
   }
 }

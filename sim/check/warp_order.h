@@ -12,11 +12,13 @@ namespace tmasim::check {
 
 // A warp's epoch ends whenever it hands on what it knows, so that what it does next is not handed on too.
 struct WarpClock {
-  Slot slot = 0;
+  Stamp now;
   Clock clock;
 
-  [[nodiscard]] Stamp now() const { return {slot, clock.local.at(slot)}; }
-  void tick() { clock.local.learn({slot, clock.local.at(slot) + 1}); }
+  void tick() {
+    ++now.epoch;
+    clock.local.learn(now);
+  }
   void release_into(Clock& target) {
     target.join(clock);
     tick();
@@ -36,7 +38,7 @@ class WarpOrder {
   // The echo of the warp's own slot, and that of its cp.async copies in shared memory.
   Slot echo(const Origin& origin, Fence fence) {
     WarpState& state = state_of(origin);
-    return echo_of(state.own.slot, fence, state.echoes[static_cast<std::size_t>(fence)]);
+    return echo_of(state.own.now.slot, fence, state.echoes[static_cast<std::size_t>(fence)]);
   }
   Slot lane_copy_echo(const Origin& origin) {
     return echo_of(lane_copy_stamp(origin).slot, Fence::kShared, state_of(origin).lane_copy_echo);
@@ -89,8 +91,8 @@ class WarpOrder {
     std::array<Epoch, kGroupKinds> commits{};
     Slot matrices = 0;  // its warpgroup's, once it has one
     Warpgroup* warpgroup = nullptr;
-    WarpClock own;
     std::array<LazySlot, kFences> echoes;
+    WarpClock own;
     LazySlot bulk_sources;
     LazySlot bulk_writes;
     LazySlot lane_copies;
