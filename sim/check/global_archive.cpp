@@ -140,6 +140,7 @@ void GlobalArchive::check_band(const std::vector<Suspect>& suspects, const Rect&
       suspects[id].run->for_each_rect(*suspects[id].bytes, band, [&](const Rect& rect) { visit(id, rect); });
   };
   std::vector<Claim> claims;
+  claims.reserve(kMembersPerRun * suspects.size());
   for_each_member([&](std::size_t id, const Rect& rect) {
     claims.push_back({rect, suspects[id].run->cluster, suspects[id].run->model->access.mode.writes});
   });

@@ -16,9 +16,12 @@ auto executor_of(const Run& run) {
 std::size_t hash_of(const Run& run) {
   const Access& access = run.access;
   const Rect& bounds = run.lattice.bounds();
-  const std::uint64_t who = std::uint64_t{access.origin.site} << 32 | access.stamp.slot << 8 | access.origin.warp;
-  return scatter(scatter(who) + ((bounds.bottom - bounds.top) << 32) + bounds.right - bounds.left) >>
-         (64 - kRecentModelBits);
+  std::uint64_t hash = 0;
+  for (const std::int64_t part :
+       {std::int64_t{access.origin.site}, std::int64_t{access.origin.warp}, std::int64_t{access.stamp.slot},
+        std::int64_t{access.echo}, bounds.bottom - bounds.top, bounds.right - bounds.left})
+    hash = hash * 0x10001F + part;
+  return scatter(hash) >> (64 - kRecentModelBits);
 }
 
 }  // namespace

@@ -154,5 +154,61 @@ TEST(Oracle, AgreesOnLoopsOfStoresThroughMapsOfDifferentPitches) {
   });
 }
 
+// A wait now and then orders a CTA's own stores. Far more are pending than the checker searches one by one.
+TEST(Oracle, AgreesOnStoresToScatteredPlaces) {
+  expect_agreement("global-race", [](Dice& dice) -> Generated {
+    const int ctas = 1 + dice.below(2);
+    const int turns = 40 + dice.below(60);
+    const int period = 20 + dice.below(80);
+    const int chunks = 1 + dice.below(3);
+    const std::int64_t factor = 1 + dice.below(100'000);
+    const int places = chunks * (4000 + dice.below(8000));
+    ByteOracle between_ctas;
+    ByteOracle within_cta;
+    for (std::int64_t store = 0; store < std::int64_t{ctas} * turns; ++store) {
+      if (store % turns % period == 0) within_cta.synchronise();
+      const std::int64_t place = store * store * store * factor % 1'000'003 % places;
+      between_ctas.touch(place, chunks, static_cast<int>(store / turns), true);
+      within_cta.touch(place, chunks, static_cast<int>(store), true);
+    }
+    return {fmt::format(R"(grid ctas={0}
+global C size=1MiB
+shared buf size=1KiB fill=zero
+warp main {{
+  for k in 0..{1} {{
+    if k%{2} == 0 {{ bulk.wait pending=0 }}
+    let store = cta*{1} + k
+    bulk.store src=buf dst=C + store*store*store*{3}%1000003%{4}*16 size={5}*16
+    bulk.commit
+  }}
+  bulk.wait pending=0
+}})",
+                        ctas, turns, period, factor, places, chunks),
+            between_ctas.races || within_cta.races};
+  });
+}
+
+TEST(Oracle, AgreesOnLanesThatLieInRowsAndColumns) {
+  expect_agreement("global-race", [](Dice& dice) -> Generated {
+    const int across = 2 << dice.below(3);
+    const int column_step = 4 * (2 + dice.below(3));
+    const int row_step = 4 * (1 + dice.below(64));
+    const int cta_step = 4 * dice.below(200);
+    const int lanes = kLanes - dice.below(2) * dice.below(8);
+    ByteOracle oracle;
+    for (int cta = 0; cta < 2; ++cta) {
+      for (int lane = 0; lane < lanes; ++lane)
+        oracle.touch(cta * cta_step + lane / across * row_step + lane % across * column_step, 4, cta, true);
+    }
+    return {fmt::format(R"(grid ctas=2
+global C size=8KiB
+warp main {{
+  st.global addr=C + cta*{0} + lane/{1}*{2} + lane%{1}*{3} bytes=4 if=lane < {4} value=cta + 1
+}})",
+                        cta_step, across, row_step, column_step, lanes),
+            oracle.races};
+  });
+}
+
 }  // namespace
 }  // namespace tmasim::test

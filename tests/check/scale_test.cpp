@@ -55,6 +55,40 @@ warp reader {{
   }
 }
 
+// The CTAs' runs all have one shape, which is kept once. Only CTA 37 starts too high.
+TEST(Scale, ARaceBetweenLikeCtasIsPlacedInTheirOwnTurns) {
+  const auto findings = run_trace(R"(grid ctas=50
+global C size=1MiB
+shared buf size=1KiB fill=zero
+warp main {
+  for k in cta..cta + 8 {
+    bulk.store src=buf dst=C + (cta*8 + k - cta + (cta == 37))*1KiB size=1KiB
+  }
+  bulk.commit
+  bulk.wait pending=0
+})")
+                            .findings;
+  ASSERT_EQ(rules_broken(findings), RuleNames{"global-race"});
+  std::set<std::pair<std::int32_t, std::int64_t>> sides;
+  for (const ReportedLabel& label : findings[0].labels) sides.emplace(label.cta, label.loops.at(0).second);
+  EXPECT_THAT(sides, testing::ElementsAre(std::pair(37, 44), std::pair(38, 38)));
+}
+
+// The second store changes only the lanes from 16 on.
+TEST(Scale, OnlyTheLanesThatChangeAValueRaceWithOtherStores) {
+  const auto trace = [](int first_lanes) {
+    return fmt::format(R"(shared buf size=1KiB fill=zero
+warp first {{ st.shared addr=buf + lane*4 bytes=4 value=1 if=lane < {} }}
+warp second {{
+  delay cycles=1000
+  st.shared addr=buf + lane*4 bytes=4 value=1 + lane/16
+}})",
+                       first_lanes);
+  };
+  EXPECT_EQ(rules_broken(trace(16)), RuleNames{});
+  EXPECT_EQ(rules_broken(trace(17)), RuleNames{"shared-race"});
+}
+
 TEST(Scale, APackedTileKeepsItsShape) {
   for (const SharedTile& tile : {SharedTile{1056, 32, 64, 128, Swizzle::k128B}, SharedTile{2048, 16, 5, 48},
                                  SharedTile{1152, 16, 3, 64, Swizzle::k64B}, SharedTile{1024, 8 * kMiB - 1024, 1, 0}}) {

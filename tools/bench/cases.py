@@ -9,6 +9,7 @@ import traces
 ROOT = Path(__file__).resolve().parents[2]
 KERNELS = ROOT / "traces/kernels"
 MLIR = ROOT / "tools/bench/mlir"
+CHECKED = ROOT / "tools/bench/checked"
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ def trace(text: str, *options: object) -> Command:
 
 def gemm(scale: int, *options: object) -> Command:
     return Command(["tmasim", "run", ROOT / "traces/gemm.trace", "--set", f"steps={25 * scale}", *options])
+
+
+def checked(name: str) -> Case:
+    return lambda scale: Command(["tmasim", "run", CHECKED / f"{name}.trace", "--set", f"scale={scale}"])
 
 
 def mlir(name: str, config: str, arguments: Mapping[int, object], *options: object) -> Command:
@@ -149,4 +154,26 @@ OUTPUTS: dict[str, Case] = {
     "Python: 1,000 small runs": python_runs,
     "Python: a 165 MiB array in and out": python_arrays,
     "a sweep of 500 points": sweep,
+}
+
+# The checker's targets hold for these, whose scale multiplies their iterations.
+CHECKED_PIPELINES: dict[str, Case] = {
+    "1 KiB loads": checked("small_loads"),
+    "interleaved stores": checked("interleaved_stores"),
+    "a transpose in place": checked("in_place_transpose"),
+    "a multicast GEMM": checked("multicast_gemm"),
+    "the demo GEMM": gemm,
+    "a GEMM from PTX": ptx_gemm,
+    "a GEMM in 32 warps, without tensor cores": checked("shared_gemm"),
+    "cp.async and ldmatrix": checked("cp_async"),
+    "a grid-stride loop": checked("grid_stride"),
+}
+
+# In these the checker keeps something of each CTA, or of each access.
+CHECKED_OTHERS: dict[str, Case] = {
+    "100,000 CTAs of one load and one store": lambda scale: trace(traces.many_ctas(scale)),
+    "20,000 CTAs of saxpy": checked("saxpy"),
+    "1,280 CTAs of 4-byte fragment stores": checked("fragment_stores"),
+    "650,000 rows stored to scattered places": checked("scattered_rows"),
+    "1.3 M lanes stored to scattered places": checked("scattered_lanes"),
 }

@@ -1,19 +1,21 @@
 #!/usr/bin/python3
 """Times each of tmasim's features, checker included, on a small input and on one with ten times the work.
 
-It needs the build that tools/test makes, and prints Markdown.
+It needs the build that tools/test makes, and prints Markdown. The exit status is 1 if the checker misses a target.
 """
 
 import argparse
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,6 +24,8 @@ from cases import ROOT, Case, Command
 
 SMALL, LARGE = 1, 10
 ENOUGH_SECONDS = 2
+MOST_TIME_ADDED = 0.25
+MOST_MEMORY_GROWTH = 0.1  # from the small input to the large, as a share of the small one's memory
 Row = TypeVar("Row")
 
 
@@ -30,6 +34,15 @@ class Cost:
     cpu_seconds: float  # of all its processes
     wall_seconds: float
     megabytes: float  # the peak of its largest process
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """What the checker adds."""
+
+    unchecked: Cost
+    time_share: float
+    megabytes: float
 
 
 def print_row(*cells: object) -> None:
@@ -64,12 +77,12 @@ class Bench:
                 Path(folder, name).write_text(text)
             yield [sys.executable if program == "python" else str(self.build / program), *arguments], Path(folder)
 
-    def run_once(self, command: Command) -> Cost:
+    def run_once(self, command: Command, *launcher: str) -> Cost:
         with self.prepared(command) as (words, folder), (folder / "log").open("w") as log:
             began = time.perf_counter()
             # A child's peak memory is never below its parent's, so the small GNU time starts it.
             process = subprocess.Popen(
-                ["time", "--format=%M", "--output=peak", *words],
+                [*launcher, "time", "--format=%M", "--output=peak", *words],
                 cwd=folder,
                 stdout=log,
                 stderr=log,
@@ -87,6 +100,17 @@ class Bench:
         while len(costs) < self.repeats and sum(cost.cpu_seconds for cost in costs) < ENOUGH_SECONDS:
             costs.append(self.run_once(command))
         return min(costs)
+
+    def overhead(self, command: Command) -> Overhead:
+        """Both runs share one core at once, so that the host's changing speed does not enter their ratio."""
+        pair = [command, replace(command, words=[*command.words, "--no-check"])]
+        on_one_core = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
+        shares = []
+        with ThreadPoolExecutor(len(pair)) as pool:
+            for _ in range(self.repeats):
+                checked, unchecked = pool.map(lambda each: self.run_once(each, *on_one_core), pair)
+                shares.append(checked.cpu_seconds / unchecked.cpu_seconds - 1)
+        return Overhead(unchecked, statistics.median(shares), checked.megabytes - unchecked.megabytes)
 
     def requests(self, command: Command) -> int:
         with (
@@ -137,17 +161,21 @@ def time_cases(bench: Bench, title: str, table: Mapping[str, Case]) -> None:
         print_row(name, *bench.growth(case)[1])
 
 
-def time_checker(bench: Bench) -> None:
-    paths = sorted((ROOT / "tools/bench_check/workloads").iterdir())
-    if rows := bench.chosen({f"checker: {path.stem}": path for path in paths}):
-        # Its exit status is 1 for a missed target, which the table shows.
-        done = subprocess.run([bench.build / "bench_check", *rows.values()], stdout=subprocess.PIPE, text=True)
-        if done.returncode not in (0, 1):
-            sys.exit("bench_check failed")
-        print_head("Checker on", "Unchecked", "Checked", "Time added", "Memory added", "With ten times the work")
-        for line in done.stdout.splitlines()[1:]:
-            name, plain, checked, added, memory, longer = line.split()
-            print_row(name, f"{plain} ms", f"{checked} ms", added, f"{memory} MB", f"{longer} MB")
+def time_checker(bench: Bench, title: str, table: Mapping[str, Case]) -> list[str]:
+    """Returns the rows that miss a target."""
+    if rows := bench.chosen({f"checker: {name}": case for name, case in table.items()}):
+        print_head(title, "Unchecked", "Time added", "To a tenth of it", "Memory added")
+    missed = []
+    for row, case in rows.items():
+        name = row.removeprefix("checker: ")
+        small, large = bench.overhead(case(SMALL)), bench.overhead(case(LARGE))
+        shares = [large.time_share, small.time_share]
+        memory = f"{small.megabytes:.0f} to {large.megabytes:.0f} MB"
+        print_row(name, time_text(large.unchecked.cpu_seconds), *(f"{share:.0%}" for share in shares), memory)
+        growth = (large.megabytes - small.megabytes) / (small.unchecked.megabytes + small.megabytes)
+        if max(shares) > MOST_TIME_ADDED or growth > MOST_MEMORY_GROWTH:
+            missed.append(name)
+    return missed
 
 
 def main() -> None:
@@ -164,7 +192,10 @@ def main() -> None:
     time_tma_traces(bench)
     time_cases(bench, "Input", cases.INPUTS)
     time_cases(bench, "Output", cases.OUTPUTS)
-    time_checker(bench)
+    missed = time_checker(bench, "Pipeline", cases.CHECKED_PIPELINES)
+    time_checker(bench, "Other kernel", cases.CHECKED_OTHERS)
+    if missed:
+        sys.exit(f"the checker misses a target in: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":
