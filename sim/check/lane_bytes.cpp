@@ -5,14 +5,19 @@ namespace tmasim::check {
 static_assert(Word::kBytes == LanePattern::kPeriod);
 
 // A lane's bytes are aligned to their size, so they lie in one word.
-LaneWords::LaneWords(const LanePattern& of_pattern, LaneMask lanes) : serial(of_pattern.serial), pattern(of_pattern) {
+void LaneWords::make_words() const {
   const LanePattern::Shape& shape = pattern.shape;
-  words.reserve(std::popcount(shape.lanes));
-  for_each_bit(shape.lanes & lanes, [&](int lane) {
-    const std::int64_t index = shape.offsets[lane] / Word::kBytes;
-    auto word = std::ranges::find(words, index, &Word::index);
-    if (word == words.end()) word = words.insert(word, {index, 0});
-    word->bits |= ((std::uint64_t{1} << shape.bytes) - 1) << shape.offsets[lane] % Word::kBytes;
+  words_.reserve(std::popcount(shape.lanes));
+  // By a word's index, where one like it was put. If two collide, a word is listed twice, which does no harm.
+  std::array<std::uint8_t, 251> places{};
+  for_each_bit(shape.lanes, [&](int lane) {
+    const std::uint32_t index = shape.offsets[lane] / Word::kBytes;
+    std::uint8_t& place = places[index % places.size()];
+    if (place >= words_.size() || words_[place].index != index) {
+      place = static_cast<std::uint8_t>(words_.size());
+      words_.push_back({index, 0});
+    }
+    words_[place].bits |= ((std::uint64_t{1} << shape.bytes) - 1) << shape.offsets[lane] % Word::kBytes;
   });
 }
 

@@ -10,12 +10,25 @@
 namespace tmasim::check {
 
 // Some lanes of a pattern. The words count from the one in which an access begins.
-struct LaneWords : boost::intrusive_ref_counter<LaneWords, boost::thread_unsafe_counter> {
-  LaneWords(const LanePattern& of_pattern, LaneMask lanes);
+class LaneWords : public boost::intrusive_ref_counter<LaneWords, boost::thread_unsafe_counter> {
+ public:
+  LaneWords(const LanePattern& of_pattern, LaneMask lanes) : serial(of_pattern.serial), pattern(of_pattern) {
+    pattern.shape.lanes &= lanes;
+  }
+
+  // They are made on demand, since a pattern that never returns seldom needs them.
+  [[nodiscard]] const std::vector<Word>& words() const {
+    if (words_.empty()) make_words();
+    return words_;
+  }
 
   std::uint64_t serial;
-  std::vector<Word> words;
   LanePattern pattern;
+
+ private:
+  void make_words() const;
+
+  mutable std::vector<Word> words_;
 };
 
 // Like TileBytes, it offers `bounds` and `find`.
@@ -24,7 +37,7 @@ struct LaneBytes {
   template <class Select>
   std::optional<std::int64_t> find(Select&& select) const {
     const std::int64_t first = bounds.begin / Word::kBytes;
-    for (Word word : lanes->words) {
+    for (Word word : lanes->words()) {
       word.index += first;
       if (const std::uint64_t bits = word.bits & select(word)) return Word{word.index, bits}.first_address();
     }

@@ -3,8 +3,8 @@
 namespace tmasim::check {
 namespace {
 
-// Past this, the older half take the oldest's epoch, which can hide a race among them but never invents one.
-constexpr std::size_t kMostLayers = 128;
+// Each new layer is compared with all the others.
+constexpr std::size_t kMostLayers = 64;
 
 }  // namespace
 
@@ -23,34 +23,37 @@ void LaneHistory::start_layer(Epoch epoch, TouchCatalog& catalog) {
       std::swap(*kept, open_);
       closed_.erase(kept + 1, closed_.end());
     }
-    if (closed_.size() == kMostLayers) merge_oldest_layers(catalog);
   }
   open_.restart(epoch, catalog);
+  if (closed_.size() == kMostLayers) move_to_table(catalog);
 }
 
-void LaneHistory::merge_oldest_layers(TouchCatalog& catalog) {
-  TouchLayer& oldest = closed_.front();
-  for (std::size_t index = 1; index < kMostLayers / 2; ++index) {
-    // A source may bring back bytes that newer layers hold. Those are searched first, so it does no harm.
-    const TouchLayer& layer = closed_[index];
-    layer.touches().for_each_source([&](std::size_t number, const Touches::Source& source) {
-      oldest.add(source.site, layer.loops_of(number), source.bytes, catalog);
+void LaneHistory::move_to_table(const TouchCatalog& catalog) {
+  table_ = std::make_unique<TouchTable>();
+  closed_.push_back(std::exchange(open_, {0, catalog}));
+  for (const TouchLayer& layer : std::exchange(closed_, {})) {
+    layer.for_each_source([&](SiteId site, const LoopValues& loops, const LaneBytes& bytes) {
+      table_->add({layer.epoch(), site, loops}, bytes);
     });
   }
-  closed_.erase(closed_.begin() + 1, closed_.begin() + kMostLayers / 2);
 }
 
-Access LaneHistory::access_at(const TouchLayer& layer, std::int64_t address) const {
+TouchTable::Touch LaneHistory::touch_at(const TouchLayer& layer, std::int64_t address) {
   const ByteRange byte{address, address + 1};
-  Access access = newest_;
-  access.stamp.epoch = layer.epoch();
-  layer.touches().for_each_source([&](std::size_t number, const Touches::Source& source) {
-    if (!source.bytes.bounds.overlaps(byte) || !source.bytes.find([&](Word word) { return byte.bits_at(word.index); }))
-      return;
-    access.origin.site = source.site;
-    access.origin.loops = layer.loops_of(number);
+  std::optional<TouchTable::Touch> first;
+  layer.for_each_source([&](SiteId site, const LoopValues& loops, const LaneBytes& bytes) {
+    if (!first && bytes.bounds.overlaps(byte) && bytes.find([&](Word word) { return byte.bits_at(word.index); }))
+      first = {layer.epoch(), site, loops};
   });
-  return access;
+  return first.value();
+}
+
+LaneHistory::Meeting LaneHistory::meeting_at(std::int64_t address, const TouchTable::Touch& touch) const {
+  Access access = newest_;
+  access.origin.site = touch.site;
+  access.origin.loops = touch.loops;
+  access.stamp.epoch = touch.epoch;
+  return {address, access};
 }
 
 }  // namespace tmasim::check

@@ -1,7 +1,9 @@
 // The bytes of one CTA's shared memory that one warp's lanes have touched in one mode, by the epoch of the last touch.
+// They are kept as layers from the catalog while a few will do, which is quickest, and from then on in a table.
 #pragma once
 
 #include "sim/check/touch_layer.h"
+#include "sim/check/touch_table.h"
 
 namespace tmasim::check {
 
@@ -11,40 +13,69 @@ class LaneHistory {
   LaneHistory(const Access& first, const TouchCatalog& catalog) : newest_(first), open_(0, catalog) {
     newest_.stamp.epoch = 0;
   }
-  LaneHistory(LaneHistory&&) = default;
 
   [[nodiscard]] const Access& newest() const { return newest_; }
 
   // Returns whether any of the bytes is new to the access's epoch.
   bool record(const Access& access, const LaneBytes& bytes, TouchCatalog& catalog) {
-    if (newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
+    if (table_ == nullptr && newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
     newest_.origin = access.origin;
     newest_.stamp.epoch = access.stamp.epoch;
-    return open_.add(access.origin.site, access.origin.loops, bytes, catalog);
+    const Origin& origin = access.origin;
+    if (table_ == nullptr) {
+      if (const std::optional<bool> added = open_.add(origin.site, origin.loops, bytes, catalog)) return *added;
+      move_to_table(catalog);
+    }
+    return table_->add({access.stamp.epoch, origin.site, origin.loops}, bytes);
   }
 
-  // Whether test(layer) holds for a layer after epoch `known`, tried newest first. Ordered history costs nothing.
-  template <class Test>
-  bool any_layer_after(Epoch known, Test&& test) const {
-    if (open_.epoch() <= known) return false;
-    if (test(open_)) return true;
-    for (auto layer = closed_.rbegin(); layer != closed_.rend() && layer->epoch() > known; ++layer) {
-      if (test(*layer)) return true;
-    }
-    return false;
+  // Whether may_meet(layer) holds for a layer after epoch `known`, or a table may have been touched within `bounds`.
+  // Ordered history costs nothing.
+  template <class MayMeet>
+  bool may_meet_after(Epoch known, ByteRange bounds, MayMeet&& may_meet) const {
+    return table_ != nullptr ? table_->span().overlaps(bounds) : first_layer_after(known, may_meet) != nullptr;
   }
-  // The access that brought one of the layer's bytes.
-  [[nodiscard]] Access access_at(const TouchLayer& layer, std::int64_t address) const;
+  struct Meeting {
+    std::int64_t address;
+    Access access;
+  };
+  // One of the shape's bytes that was touched after epoch `known`, and by what.
+  template <class Shape>
+  [[nodiscard]] std::optional<Meeting> meeting_after(Epoch known, const Shape& shape) const {
+    std::optional<std::int64_t> address;
+    if (table_ != nullptr) {
+      address = table_->first_after(known, shape);
+      return address ? std::optional(meeting_at(*address, table_->at(*address))) : std::nullopt;
+    }
+    const TouchLayer* layer = first_layer_after(known, [&](const TouchLayer& each) {
+      if (each.bounds().overlaps(shape.bounds)) address = each.touches().bytes.first_common(shape);
+      return address.has_value();
+    });
+    return address ? std::optional(meeting_at(*address, touch_at(*layer, *address))) : std::nullopt;
+  }
 
   // How many layers of all warps' reads, and writes, there were when this warp last knew them all.
   std::int64_t known_read_layers = 0;
   std::int64_t known_write_layers = 0;
 
  private:
+  // They are tried newest first.
+  template <class Test>
+  const TouchLayer* first_layer_after(Epoch known, Test&& test) const {
+    if (open_.epoch() <= known) return nullptr;
+    if (test(open_)) return &open_;
+    for (auto layer = closed_.rbegin(); layer != closed_.rend() && layer->epoch() > known; ++layer) {
+      if (test(*layer)) return &*layer;
+    }
+    return nullptr;
+  }
+  static TouchTable::Touch touch_at(const TouchLayer& layer, std::int64_t address);
+  [[nodiscard]] Meeting meeting_at(std::int64_t address, const TouchTable::Touch& touch) const;
   void start_layer(Epoch epoch, TouchCatalog& catalog);
-  void merge_oldest_layers(TouchCatalog& catalog);
+  void move_to_table(const TouchCatalog& catalog);
 
   Access newest_;
+  std::unique_ptr<TouchTable> table_;
   TouchLayer open_;
   // Oldest first. Each holds its epoch's bytes, less those that later ones hold.
   std::vector<TouchLayer> closed_;

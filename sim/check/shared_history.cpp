@@ -46,23 +46,22 @@ bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const 
     const Epoch known = clock.at(newest.slot_for(access.mode));
     if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
     knows_all = false;
-    history.any_layer_after(known, [&](const TouchLayer& layer) {
-      return may_meet(layer, shape, catalog_) && check_layer(history, layer, access, clock, shape, excuses);
-    });
+    if (history.may_meet_after(known, bounds_of(shape),
+                               [&](const TouchLayer& layer) { return may_meet(layer, shape, catalog_); }))
+      check_history(history, known, access, clock, shape, excuses);
   }
   return knows_all;
 }
 
 template <class Shape>
-[[gnu::noinline]] bool SharedHistory::check_layer(const LaneHistory& history, const TouchLayer& layer,
-                                                  const Access& access, const LocalClock& clock, const Shape& shape,
-                                                  Excuses excuses) const {
-  const auto address = layer.touches().bytes.first_common(bytes_of(shape, excuses.unchanged));
-  if (!address) return false;
-  const Access earlier = history.access_at(layer, *address);
+[[gnu::noinline]] void SharedHistory::check_history(const LaneHistory& history, Epoch known, const Access& access,
+                                                    const LocalClock& clock, const Shape& shape,
+                                                    Excuses excuses) const {
+  const auto meeting = history.meeting_after(known, bytes_of(shape, excuses.unchanged));
+  if (!meeting) return;
+  const Access& earlier = meeting->access;
   if (!excuses.blind || earlier.origin.site != access.origin.site)
-    report_.conflict({Space::kShared, *address, earlier, access, clock.at(earlier.stamp.slot)});
-  return true;
+    report_.conflict({Space::kShared, meeting->address, earlier, access, clock.at(earlier.stamp.slot)});
 }
 
 template <class Shape>

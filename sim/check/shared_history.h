@@ -52,10 +52,9 @@ class SharedHistory {
   template <class Shape>
   bool check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
                    Excuses excuses = {}) const;
-  // Returns whether they share a byte.
   template <class Shape>
-  bool check_layer(const LaneHistory& history, const TouchLayer& layer, const Access& access, const LocalClock& clock,
-                   const Shape& shape, Excuses excuses) const;
+  void check_history(const LaneHistory& history, Epoch known, const Access& access, const LocalClock& clock,
+                     const Shape& shape, Excuses excuses) const;
   template <class Shape>
   void track_definition(const Access& access, const Shape& shape);
 

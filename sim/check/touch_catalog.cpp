@@ -3,17 +3,19 @@
 namespace tmasim::check {
 namespace {
 
-// Addresses that follow no pattern would fill any catalog. Sets that find no room are kept by their warps.
+// Addresses that follow no pattern would fill any catalog. Warps whose sets find no room keep tables.
 constexpr Bytes kMostBytes = 4 * kMiB;
 constexpr Bytes kStepBytes = 64;
 
 }  // namespace
 
-bool Touches::add(SiteId site, const LaneBytes& more) {
-  if (!bytes.add(more)) return false;
-  sources.push_back({site, more});
-  ++count;
-  return true;
+std::vector<const Touches::Source*> Touches::sources() const {
+  std::vector<const Source*> all;
+  for (const Touches* part = this; part != nullptr; part = part->earlier) {
+    if (part->source) all.push_back(&*part->source);
+  }
+  std::ranges::reverse(all);
+  return all;
 }
 
 template <class Change>
@@ -22,7 +24,7 @@ const TouchCatalog::Listed* TouchCatalog::take(const Step& step, Change&& change
   if (size_ > kMostBytes) return nullptr;
   apart_.resize(1 << kPairBits);
   size_ += kStepBytes;
-  Touches changed = step.from->touches.continued();
+  Touches changed{step.from->touches.bytes, &step.from->touches};
   if (!change(changed)) return steps_[step] = step.from;
   if (changed.bytes.empty()) return steps_[step] = nothing();
   size_ += static_cast<Bytes>(sizeof(Listed) + sizeof(Touches) + sizeof(LaneWords)) + changed.bytes.footprint();
@@ -32,8 +34,10 @@ const TouchCatalog::Listed* TouchCatalog::take(const Step& step, Change&& change
 const TouchCatalog::Listed* TouchCatalog::find_with(const Listed& set, SiteId site, const LaneBytes& bytes) {
   set.latest_bytes = bytes.identity();
   set.latest_site = site;
-  return set.latest_result =
-             take({&set, bytes.identity(), site}, [&](Touches& touches) { return touches.add(site, bytes); });
+  return set.latest_result = take({&set, bytes.identity(), site}, [&](Touches& touches) {
+           touches.source = {site, bytes};
+           return touches.bytes.add(bytes);
+         });
 }
 
 const TouchCatalog::Listed* TouchCatalog::without(const Listed& set, const Listed& gone) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <deque>
-#include <ranges>
 #include <unordered_map>
 
 #include "models/memory/address_hash.h"
@@ -18,23 +17,12 @@ struct Touches {
     LaneBytes bytes;
   };
 
-  // Returns whether any of the bytes is new.
-  bool add(SiteId site, const LaneBytes& more);
-  // A copy that refers to this one for its sources so far.
-  [[nodiscard]] Touches continued() const { return {count, bytes, this}; }
-  // Calls visit(number, source), from the latest to the first.
-  template <class Visit>
-  void for_each_source(Visit&& visit) const {
-    std::size_t number = count;
-    for (const Touches* part = this; part != nullptr; part = part->earlier) {
-      for (const Source& source : std::views::reverse(part->sources)) visit(--number, source);
-    }
-  }
+  // In their order.
+  [[nodiscard]] std::vector<const Source*> sources() const;
 
-  std::size_t count = 0;  // of all its sources
   ByteSet bytes{};
-  const Touches* earlier = nullptr;
-  std::vector<Source> sources{};
+  const Touches* earlier = nullptr;  // the set that it was made from
+  std::optional<Source> source{};    // unless that was by removing bytes
 };
 
 class TouchCatalog {

@@ -18,34 +18,42 @@ class TouchLayer {
     bounds_ = ByteRange::none();
     earlier_turns_.clear();
   }
-  // Returns whether any of the bytes is new.
-  bool add(SiteId site, const LoopValues& loops, const LaneBytes& bytes, TouchCatalog& catalog) {
-    if (const auto* next = listed_ != nullptr ? catalog.with(*listed_, site, bytes) : nullptr) {
-      if (std::exchange(listed_, next) == next) return false;
-      __builtin_prefetch(next);
-    } else if (!own().add(site, bytes)) {
-      return false;
-    }
+  // Returns whether any of the bytes is new, or nothing if the catalog has no room for them.
+  std::optional<bool> add(SiteId site, const LoopValues& loops, const LaneBytes& bytes, TouchCatalog& catalog) {
+    const TouchCatalog::Listed* next = catalog.with(*listed_, site, bytes);
+    if (next == nullptr) return std::nullopt;
+    if (std::exchange(listed_, next) == next) return false;
+    __builtin_prefetch(next);
     bounds_ = bounds_.hull(bytes.bounds);
     if (sources_ > 0 && std::memcmp(&loops_, &loops, sizeof loops) != 0) earlier_turns_.push_back({sources_, loops_});
     loops_ = loops;
     ++sources_;
     return true;
   }
-  // Returns whether nothing is left.
-  bool remove(const TouchLayer& newer, TouchCatalog& catalog);
+  // Returns whether nothing is left. If the catalog has no room for the rest, it keeps all.
+  bool remove(const TouchLayer& newer, TouchCatalog& catalog) {
+    if (!bounds_.overlaps(newer.bounds_)) return false;
+    if (const TouchCatalog::Listed* rest = catalog.without(*listed_, *newer.listed_)) listed_ = rest;
+    return listed_ == catalog.nothing();
+  }
 
   [[nodiscard]] Epoch epoch() const { return epoch_; }
   [[nodiscard]] ByteRange bounds() const { return bounds_; }
-  [[nodiscard]] const Touches& touches() const { return listed_ != nullptr ? listed_->touches : *own_; }
+  [[nodiscard]] const Touches& touches() const { return listed_->touches; }
   // False is certain.
   bool may_meet(const LaneBytes& bytes, TouchCatalog& catalog) const {
-    return bounds_.overlaps(bytes.bounds) && (listed_ == nullptr || !catalog.lie_apart(*listed_, bytes));
+    return bounds_.overlaps(bytes.bounds) && !catalog.lie_apart(*listed_, bytes);
   }
-  // Of the source with that number.
-  [[nodiscard]] const LoopValues& loops_of(std::size_t source) const {
-    const auto turn = std::ranges::upper_bound(earlier_turns_, source, {}, &Turn::end);
-    return turn == earlier_turns_.end() ? loops_ : turn->loops;
+  // Calls visit(site, loops, bytes) for the accesses that brought new bytes, in their order.
+  template <class Visit>
+  void for_each_source(Visit&& visit) const {
+    auto turn = earlier_turns_.begin();
+    std::uint32_t number = 0;
+    for (const Touches::Source* source : touches().sources()) {
+      if (turn != earlier_turns_.end() && turn->end == number) ++turn;
+      visit(source->site, turn == earlier_turns_.end() ? loops_ : turn->loops, source->bytes);
+      ++number;
+    }
   }
 
  private:
@@ -55,16 +63,12 @@ class TouchLayer {
     LoopValues loops;
   };
 
-  // Leaves the catalog.
-  Touches& own();
-
   Epoch epoch_ = 0;
   std::uint32_t sources_ = 0;
   ByteRange bounds_;
-  const TouchCatalog::Listed* listed_ = nullptr;  // null if it holds its own
-  LoopValues loops_{};                            // of the latest sources
+  const TouchCatalog::Listed* listed_ = nullptr;
+  LoopValues loops_{};  // of the latest sources
   std::vector<Turn> earlier_turns_;
-  std::unique_ptr<Touches> own_;
 };
 
 }  // namespace tmasim::check

@@ -55,6 +55,31 @@ warp reader {{
   }
 }
 
+// The reader knows the writer's first three turns, which are followed by hundreds of synchronisations.
+TEST(Scale, OldSharedAccessesKeepTheirExactOrder) {
+  const auto trace = [](int turn) {
+    return fmt::format(R"(shared buf size=2KiB fill=zero
+mbarrier early count=1
+mbarrier unused count=1000
+warp writer {{
+  for k in 0..400 {{
+    st.shared addr=buf + k*4 bytes=4 if=lane == 0 value=1
+    if k == 2 {{ mbarrier.arrive early }} else {{ mbarrier.arrive unused }}
+  }}
+}}
+warp reader {{
+  mbarrier.wait early parity=0
+  delay cycles=900000
+  ld.shared addr=buf + {}*4 bytes=4
+}})",
+                       turn);
+  };
+  EXPECT_EQ(rules_broken(trace(2)), RuleNames{});
+  const auto findings = run_trace(trace(3)).findings;
+  ASSERT_EQ(rules_broken(findings), RuleNames{"shared-race"});
+  EXPECT_EQ(findings[0].labels[1].loops.at(0).second, 3);
+}
+
 // The CTAs' runs all have one shape, which is kept once. Only CTA 37 starts too high.
 TEST(Scale, ARaceBetweenLikeCtasIsPlacedInTheirOwnTurns) {
   const auto findings = run_trace(R"(grid ctas=50

@@ -169,11 +169,12 @@ CHECKED_PIPELINES: dict[str, Case] = {
     "a grid-stride loop": checked("grid_stride"),
 }
 
-# In these the checker keeps something of each CTA, or of each access.
+# In these the checker keeps something of each CTA, or of addresses that follow no pattern.
 CHECKED_OTHERS: dict[str, Case] = {
     "100,000 CTAs of one load and one store": lambda scale: trace(traces.many_ctas(scale)),
     "20,000 CTAs of saxpy": checked("saxpy"),
     "1,280 CTAs of 4-byte fragment stores": checked("fragment_stores"),
+    "a million lookups in a shared table": checked("table_lookups"),
     "650,000 rows stored to scattered places": checked("scattered_rows"),
     "1.3 M lanes stored to scattered places": checked("scattered_lanes"),
 }
