@@ -20,27 +20,27 @@ bool ByteSet::covers(ByteRange range) const {
 }
 
 bool ByteSet::remove(const ByteSet& other) {
-  const std::int64_t end = std::min(first_ + std::ssize(words_), other.first_ + std::ssize(other.words_));
-  const std::int64_t begin = std::max(first_, other.first_);
   std::uint64_t removed = 0;
-  for (std::int64_t index = begin; index < end; ++index) {
-    const std::uint64_t common = words_[index - first_] & other.words_[index - other.first_];
-    words_[index - first_] ^= common;
-    removed |= common;
+  for (std::size_t number = 0; number < places_.size(); ++number) {
+    const Block* gone = other.find_block(number);
+    if (gone == nullptr || places_[number] == 0) continue;
+    Block& block = blocks_[places_[number] - 1];
+    for (std::size_t word = 0; word < kBlockWords; ++word) {
+      removed |= block[word] & (*gone)[word];
+      block[word] &= ~(*gone)[word];
+    }
   }
   return removed != 0;
 }
 
-void ByteSet::reserve(ByteRange range) {
-  constexpr std::int64_t kGrain = 16;  // words, so that a set which creeps along seldom grows
-  const std::int64_t first = range.begin / Word::kBytes / kGrain * kGrain;
-  if (words_.empty()) first_ = first;
-  if (first < first_) {
-    words_.insert(words_.begin(), first_ - first, 0);
-    first_ = first;
-  }
-  const std::int64_t size = round_up(ceil_div(range.end, Word::kBytes), kGrain) - first_;
-  if (size > std::ssize(words_)) words_.resize(size);
+bool ByteSet::empty() const {
+  return std::ranges::all_of(blocks_, [](const Block& block) { return block == Block{}; });
+}
+
+void ByteSet::add_block(std::size_t number) {
+  if (number >= places_.size()) places_.resize(number + 1);
+  blocks_.emplace_back();
+  places_[number] = static_cast<std::uint16_t>(blocks_.size());
 }
 
 }  // namespace tmasim::check

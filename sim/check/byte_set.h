@@ -1,8 +1,8 @@
 // Sets of bytes of one CTA's shared memory, one bit a byte.
 #pragma once
 
-#include <numeric>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "models/core/footprint.h"
@@ -31,6 +31,12 @@ struct ByteRange {
     const std::int64_t low = std::max<std::int64_t>(begin - index * Word::kBytes, 0);
     const std::int64_t high = std::min(end - index * Word::kBytes, Word::kBytes);
     return low >= high ? 0 : ~std::uint64_t{0} >> (Word::kBytes - (high - low)) << low;
+  }
+  // One bit for each 4 KiB that it touches, modulo 256 KiB. Ranges that overlap have one in common.
+  [[nodiscard]] std::uint64_t zones() const {
+    const std::int64_t first = begin >> 12;
+    const std::int64_t further = std::min<std::int64_t>(((end - 1) >> 12) - first, 63);
+    return std::rotl(~std::uint64_t{0} >> (63 - further), static_cast<int>(first));
   }
   [[nodiscard]] ByteRange hull(ByteRange other) const {
     return {std::min(begin, other.begin), std::max(end, other.end)};
@@ -67,48 +73,52 @@ struct TileBytes {
   ByteRange bounds;
 };
 
-// Takes memory only for the span that it has held.
+// Takes memory only for the blocks of 1 KiB in which it has held a byte.
 class ByteSet {
  public:
   [[nodiscard]] std::uint64_t bits_at(std::int64_t index) const {
-    const auto position = static_cast<std::size_t>(index - first_);
-    return position < words_.size() ? words_[position] : 0;
+    const Block* block = find_block(index / kBlockWords);
+    return block != nullptr ? (*block)[index % kBlockWords] : 0;
   }
 
   // The first address that both hold.
   template <class Shape>
   [[nodiscard]] std::optional<std::int64_t> first_common(const Shape& shape) const {
-    if (!spans(shape.bounds)) return shape.find([&](Word word) { return bits_at(word.index); });
-    return shape.find([words = words_.data(), first = first_](Word word) { return words[word.index - first]; });
+    return shape.find([&](Word word) { return bits_at(word.index); });
   }
   [[nodiscard]] bool covers(ByteRange range) const;
 
   // Returns whether any of the bytes is new.
   template <class Shape>
   bool add(const Shape& shape) {
-    if (!spans(shape.bounds)) reserve(shape.bounds);
     std::uint64_t added = 0;
-    for_each_word(shape, [&, words = words_.data(), first = first_](Word word) {
-      added |= word.bits & ~words[word.index - first];
-      words[word.index - first] |= word.bits;
+    for_each_word(shape, [&](Word word) {
+      const auto index = static_cast<std::size_t>(word.index);
+      if (find_block(index / kBlockWords) == nullptr) add_block(index / kBlockWords);
+      std::uint64_t& bits = blocks_[places_[index / kBlockWords] - 1][index % kBlockWords];
+      added |= word.bits & ~bits;
+      bits |= word.bits;
     });
     return added != 0;
   }
   // Returns whether it held any of them.
   bool remove(const ByteSet& other);
-  [[nodiscard]] bool empty() const {
-    return std::reduce(words_.begin(), words_.end(), std::uint64_t{0}, std::bit_or{}) == 0;
+  [[nodiscard]] bool empty() const;
+  [[nodiscard]] Bytes footprint() const {
+    return static_cast<Bytes>(std::span(places_).size_bytes() + std::span(blocks_).size_bytes());
   }
-  [[nodiscard]] Bytes footprint() const { return std::ssize(words_) * static_cast<Bytes>(sizeof(std::uint64_t)); }
 
  private:
-  [[nodiscard]] bool spans(ByteRange range) const {
-    return range.begin >= first_ * Word::kBytes && range.end <= (first_ + std::ssize(words_)) * Word::kBytes;
-  }
-  void reserve(ByteRange range);
+  static constexpr std::size_t kBlockWords = 16;
+  using Block = std::array<std::uint64_t, kBlockWords>;
 
-  std::int64_t first_ = 0;
-  std::vector<std::uint64_t> words_;
+  [[nodiscard]] const Block* find_block(std::size_t number) const {
+    return number < places_.size() && places_[number] != 0 ? &blocks_[places_[number] - 1] : nullptr;
+  }
+  void add_block(std::size_t number);
+
+  std::vector<std::uint16_t> places_;  // by a block's number, its index plus one; 0 if it has none
+  std::vector<Block> blocks_;
 };
 
 }  // namespace tmasim::check

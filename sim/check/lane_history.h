@@ -29,11 +29,13 @@ class LaneHistory {
     return table_->add({access.stamp.epoch, origin.site, origin.loops}, bytes);
   }
 
-  // Whether may_meet(layer) holds for a layer after epoch `known`, or a table may have been touched within `bounds`.
-  // Ordered history costs nothing.
+  // False is certain, if it is of may_meet(layer). That is asked of the layers after epoch `known` which are in the
+  // zones, so ordered history costs nothing.
   template <class MayMeet>
-  bool may_meet_after(Epoch known, ByteRange bounds, MayMeet&& may_meet) const {
-    return table_ != nullptr ? table_->span().overlaps(bounds) : first_layer_after(known, may_meet) != nullptr;
+  bool may_meet_after(Epoch known, std::uint64_t zones, MayMeet&& may_meet) const {
+    if (table_ != nullptr) return (table_->span().zones() & zones) != 0;
+    return first_layer_after(
+               known, [&](const TouchLayer& layer) { return layer.may_meet(zones) && may_meet(layer); }) != nullptr;
   }
   struct Meeting {
     std::int64_t address;
@@ -48,7 +50,7 @@ class LaneHistory {
       return address ? std::optional(meeting_at(*address, table_->at(*address))) : std::nullopt;
     }
     const TouchLayer* layer = first_layer_after(known, [&](const TouchLayer& each) {
-      if (each.bounds().overlaps(shape.bounds)) address = each.touches().bytes.first_common(shape);
+      if (each.may_meet(shape.bounds.zones())) address = each.touches().bytes.first_common(shape);
       return address.has_value();
     });
     return address ? std::optional(meeting_at(*address, touch_at(*layer, *address))) : std::nullopt;

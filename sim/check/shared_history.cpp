@@ -12,9 +12,7 @@ TileBytes bytes_of(const PackedTile& tile, LaneMask /*left_out*/ = 0) { return t
 bool may_meet(const TouchLayer& layer, const LaneBytes& lanes, TouchCatalog& catalog) {
   return layer.may_meet(lanes, catalog);
 }
-bool may_meet(const TouchLayer& layer, const PackedTile& tile, TouchCatalog& /*catalog*/) {
-  return layer.bounds().overlaps(tile.bounds());
-}
+bool may_meet(const TouchLayer& /*layer*/, const PackedTile& /*tile*/, TouchCatalog& /*catalog*/) { return true; }
 
 }  // namespace
 
@@ -40,14 +38,14 @@ template <class Shape>
 bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
                                 Excuses excuses) const {
   if (!lanes.bounds.overlaps(bounds_of(shape))) return false;
+  const std::uint64_t zones = bounds_of(shape).zones();
   bool knows_all = true;
   for (const LaneHistory& history : lanes.histories) {
     const Access& newest = history.newest();
     const Epoch known = clock.at(newest.slot_for(access.mode));
     if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
     knows_all = false;
-    if (history.may_meet_after(known, bounds_of(shape),
-                               [&](const TouchLayer& layer) { return may_meet(layer, shape, catalog_); }))
+    if (history.may_meet_after(known, zones, [&](const TouchLayer& layer) { return may_meet(layer, shape, catalog_); }))
       check_history(history, known, access, clock, shape, excuses);
   }
   return knows_all;

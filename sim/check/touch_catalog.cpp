@@ -4,7 +4,7 @@ namespace tmasim::check {
 namespace {
 
 // Addresses that follow no pattern would fill any catalog. Warps whose sets find no room keep tables.
-constexpr Bytes kMostBytes = 4 * kMiB;
+constexpr Bytes kMostBytes = 16 * kMiB;
 constexpr Bytes kStepBytes = 64;
 
 }  // namespace

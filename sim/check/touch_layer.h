@@ -15,7 +15,7 @@ class TouchLayer {
     epoch_ = epoch;
     listed_ = catalog.nothing();
     sources_ = 0;
-    bounds_ = ByteRange::none();
+    zones_ = 0;
     earlier_turns_.clear();
   }
   // Returns whether any of the bytes is new, or nothing if the catalog has no room for them.
@@ -24,7 +24,7 @@ class TouchLayer {
     if (next == nullptr) return std::nullopt;
     if (std::exchange(listed_, next) == next) return false;
     __builtin_prefetch(next);
-    bounds_ = bounds_.hull(bytes.bounds);
+    zones_ |= bytes.bounds.zones();
     if (sources_ > 0 && std::memcmp(&loops_, &loops, sizeof loops) != 0) earlier_turns_.push_back({sources_, loops_});
     loops_ = loops;
     ++sources_;
@@ -32,18 +32,16 @@ class TouchLayer {
   }
   // Returns whether nothing is left. If the catalog has no room for the rest, it keeps all.
   bool remove(const TouchLayer& newer, TouchCatalog& catalog) {
-    if (!bounds_.overlaps(newer.bounds_)) return false;
+    if ((zones_ & newer.zones_) == 0) return false;
     if (const TouchCatalog::Listed* rest = catalog.without(*listed_, *newer.listed_)) listed_ = rest;
     return listed_ == catalog.nothing();
   }
 
   [[nodiscard]] Epoch epoch() const { return epoch_; }
-  [[nodiscard]] ByteRange bounds() const { return bounds_; }
   [[nodiscard]] const Touches& touches() const { return listed_->touches; }
-  // False is certain.
-  bool may_meet(const LaneBytes& bytes, TouchCatalog& catalog) const {
-    return bounds_.overlaps(bytes.bounds) && !catalog.lie_apart(*listed_, bytes);
-  }
+  // For both, false is certain.
+  [[nodiscard]] bool may_meet(std::uint64_t zones) const { return (zones_ & zones) != 0; }
+  bool may_meet(const LaneBytes& bytes, TouchCatalog& catalog) const { return !catalog.lie_apart(*listed_, bytes); }
   // Calls visit(site, loops, bytes) for the accesses that brought new bytes, in their order.
   template <class Visit>
   void for_each_source(Visit&& visit) const {
@@ -65,7 +63,7 @@ class TouchLayer {
 
   Epoch epoch_ = 0;
   std::uint32_t sources_ = 0;
-  ByteRange bounds_;
+  std::uint64_t zones_ = 0;  // of all that it has held
   const TouchCatalog::Listed* listed_ = nullptr;
   LoopValues loops_{};  // of the latest sources
   std::vector<Turn> earlier_turns_;

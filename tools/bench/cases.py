@@ -165,7 +165,7 @@ CHECKED_PIPELINES: dict[str, Case] = {
     "the demo GEMM": gemm,
     "a GEMM from PTX": ptx_gemm,
     "a GEMM in 32 warps, without tensor cores": checked("shared_gemm"),
-    "cp.async and ldmatrix": checked("cp_async"),
+    "a GEMM of cp.async and ldmatrix": checked("cp_async"),
     "a grid-stride loop": checked("grid_stride"),
 }
 
