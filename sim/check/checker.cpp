@@ -177,21 +177,22 @@ void Checker::proxy_fenced(const Origin& origin, const op::ProxyFence& fence) {
 }
 
 void Checker::memory_fenced(const Origin& origin) {
-  parts_->note(origin, [](Cluster& cluster, const Origin& warp) { cluster.flag_user(warp).fence(); });
+  parts_->note(origin,
+               [](Cluster& cluster, const Origin& warp) { cluster.flag_order.fence(cluster.order.warp(warp)); });
 }
 
 void Checker::flag_written(const Origin& origin, Space space, std::int64_t address, bool releases) {
   const bool further_lane = std::exchange(parts_->releasing, releases);
   parts_->before_flag(space, AccessKind::kWrite);
   parts_->note(origin, [=](Cluster& cluster, const Origin& warp) {
-    cluster.flag_user(warp).write(cluster.flags(space), address, releases, further_lane);
+    cluster.flag_order.write(cluster.order.warp(warp), cluster.flags(space), address, releases, further_lane);
   });
 }
 
 void Checker::flag_read(const Origin& origin, Space space, std::int64_t address, bool acquires) {
   parts_->before_flag(space, AccessKind::kRead);
   parts_->note(origin, [=](Cluster& cluster, const Origin& warp) {
-    cluster.flag_user(warp).read(cluster.flags(space), address, acquires);
+    cluster.flag_order.read(cluster.order.warp(warp), cluster.flags(space), address, acquires);
   });
 }
 

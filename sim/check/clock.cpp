@@ -54,4 +54,16 @@ RemoteClocks::Link RemoteClocks::joined(const Link& first, const Link& second) {
   return node;
 }
 
+const HalfOrders::Halves& HalfOrders::halves() const {
+  static const Halves kNone;
+  return halves_ != nullptr ? *halves_ : kNone;
+}
+
+void HalfOrders::add(const RemoteKnowledge& published, const RemoteKnowledge& observed) {
+  Halves joined = halves();
+  joined.published.join(published);
+  joined.observed.join(observed);
+  if (joined != halves()) halves_ = std::make_shared<Halves>(std::move(joined));
+}
+
 }  // namespace tmasim::check

@@ -86,13 +86,40 @@ struct RemoteKnowledge {
   }
 };
 
+// The first halves of releases and acquires that are made of a fence and a relaxed access. Few programs have any.
+class HalfOrders {
+ public:
+  // By fences, for later strong writes to release.
+  [[nodiscard]] const RemoteKnowledge& published() const { return halves().published; }
+  // By relaxed reads, for later fences to acquire.
+  [[nodiscard]] const RemoteKnowledge& observed() const { return halves().observed; }
+
+  void add(const RemoteKnowledge& published, const RemoteKnowledge& observed);
+  void join(const HalfOrders& other) {
+    if (other.halves_ != nullptr && other.halves_ != halves_) add(other.published(), other.observed());
+  }
+
+ private:
+  struct Halves {
+    RemoteKnowledge published;
+    RemoteKnowledge observed;
+    bool operator==(const Halves&) const = default;
+  };
+
+  [[nodiscard]] const Halves& halves() const;
+
+  std::shared_ptr<const Halves> halves_;
+};
+
 struct Clock {
   RemoteKnowledge remote;
+  HalfOrders halves;
   LocalClock local;
 
   void join(const Clock& other) {
     local.join(other.local);
     remote.join(other.remote);
+    halves.join(other.halves);
   }
 };
 

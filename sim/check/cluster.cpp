@@ -4,6 +4,7 @@ namespace tmasim::check {
 
 Cluster::Cluster(Grid& grid, std::int32_t number)
     : order(grid.kernel, static_cast<std::int32_t>(number * grid.kernel.cluster_size)),
+      flag_order(number),
       grid_(grid),
       number_(number),
       first_cta_(static_cast<std::int32_t>(number * grid.kernel.cluster_size)) {
@@ -27,11 +28,6 @@ void Cluster::overwrite_barriers(const Origin& write, std::int32_t rank, const S
     const ByteRange bytes{barrier->first.second, barrier->first.second + kBarrierBytes};
     if (shape.find([&](Word word) { return bytes.bits_at(word.index); })) barrier->second.overwritten(write);
   }
-}
-
-FlagUser& Cluster::flag_user(const Origin& origin) {
-  WarpClock& warp = order.warp(origin);
-  return flag_users_.try_emplace(warp.now.slot, warp, number_).first->second;
 }
 
 void Cluster::copy_issued(const Copy& copy, std::span<const PackedTile> tiles, std::span<const event::Landing> landings,

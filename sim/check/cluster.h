@@ -33,7 +33,6 @@ class Cluster {
     if (recent == nullptr || recent->id() != id) recent = &find_barrier(id);
     return *recent;
   }
-  FlagUser& flag_user(const Origin& origin);
   Flags& flags(Space space) { return space == Space::kGlobal ? grid_.flags : shared_flags_; }
   void map_edited(const Origin& origin, GlobalAddress address) {
     grid_.maps.edited(actor(origin), order.echo(origin, Fence::kMap), address);
@@ -41,6 +40,7 @@ class Cluster {
   void map_acquired(const Origin& origin, GlobalAddress address) { grid_.maps.acquired(actor(origin), address); }
 
   WarpOrder order;
+  FlagOrder flag_order;
 
  private:
   static constexpr std::int32_t kRankSpread = 0b10101;
@@ -66,7 +66,6 @@ class Cluster {
   std::map<std::pair<std::int32_t, std::int32_t>, BarrierHistory> barriers_;  // by rank and offset
   Few<GlobalHistory> global_;
   Flags shared_flags_;
-  std::map<Slot, FlagUser> flag_users_;
 };
 
 }  // namespace tmasim::check

@@ -17,33 +17,33 @@ const RemoteKnowledge& Flags::read(std::int64_t address) const {
   return word == words_.end() ? overflow_ : word->second;
 }
 
-void FlagUser::write(Flags& flags, std::int64_t address, bool releases, bool further_lane) {
-  if (releases && !further_lane) released_ = publish();
-  flags.write(address, releases ? released_ : fenced_);
+void FlagOrder::write(WarpClock& warp, Flags& flags, std::int64_t address, bool releases, bool further_lane) {
+  if (releases && !further_lane) released_ = publish(warp);
+  flags.write(address, releases ? released_ : warp.clock.halves.published());
 }
 
-void FlagUser::read(const Flags& flags, std::int64_t address, bool acquires) {
+void FlagOrder::read(WarpClock& warp, const Flags& flags, std::int64_t address, bool acquires) const {
   if (acquires) {
-    acquire(flags.read(address));
+    acquire(warp.clock, flags.read(address));
   } else {
-    observed_.join(flags.read(address));
+    warp.clock.halves.add({}, flags.read(address));
   }
 }
 
-void FlagUser::fence() {
-  acquire(std::exchange(observed_, {}));
-  fenced_ = publish();
+void FlagOrder::fence(WarpClock& warp) const {
+  acquire(warp.clock, warp.clock.halves.observed());
+  warp.clock.halves.add(publish(warp), {});
 }
 
-void FlagUser::acquire(const RemoteKnowledge& knowledge) {
-  warp_.clock.local.join(knowledge.seen.of(cluster_));
-  warp_.clock.remote.join(knowledge);
+void FlagOrder::acquire(Clock& clock, const RemoteKnowledge& knowledge) const {
+  clock.local.join(knowledge.seen.of(cluster_));
+  clock.remote.join(knowledge);
 }
 
-RemoteKnowledge FlagUser::publish() {
-  RemoteKnowledge knowledge = warp_.clock.remote;
-  knowledge.seen.join({cluster_, warp_.clock.local});
-  warp_.tick();
+RemoteKnowledge FlagOrder::publish(WarpClock& warp) const {
+  RemoteKnowledge knowledge = warp.clock.remote;
+  knowledge.seen.join({cluster_, warp.clock.local});
+  warp.tick();
   return knowledge;
 }
 

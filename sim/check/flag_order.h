@@ -1,5 +1,5 @@
 // Order that passes through flags in memory: a release, or a fence and a strong write, meets an acquire, or a strong
-// read and a fence.
+// read and a fence. A fence may be in another warp than the access, if something orders the two.
 #pragma once
 
 #include <unordered_map>
@@ -19,24 +19,21 @@ class Flags {
   RemoteKnowledge overflow_;  // shared by the words that found no room, which can only add order
 };
 
-// One warp's side of it.
-class FlagUser {
+// A cluster's side of it.
+class FlagOrder {
  public:
-  FlagUser(WarpClock& warp, std::int32_t cluster) : warp_(warp), cluster_(cluster) {}
+  explicit FlagOrder(std::int32_t cluster) : cluster_(cluster) {}
 
   // `further_lane`: the same instruction has already written another word.
-  void write(Flags& flags, std::int64_t address, bool releases, bool further_lane);
-  void read(const Flags& flags, std::int64_t address, bool acquires);
-  void fence();
+  void write(WarpClock& warp, Flags& flags, std::int64_t address, bool releases, bool further_lane);
+  void read(WarpClock& warp, const Flags& flags, std::int64_t address, bool acquires) const;
+  void fence(WarpClock& warp) const;
 
  private:
-  void acquire(const RemoteKnowledge& knowledge);
-  RemoteKnowledge publish();
+  void acquire(Clock& clock, const RemoteKnowledge& knowledge) const;
+  RemoteKnowledge publish(WarpClock& warp) const;
 
-  WarpClock& warp_;
   std::int32_t cluster_;
-  RemoteKnowledge observed_;  // by relaxed reads since the last fence
-  RemoteKnowledge fenced_;    // what relaxed writes release
   RemoteKnowledge released_;  // by the latest releasing instruction
 };
 

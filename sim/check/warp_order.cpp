@@ -115,6 +115,7 @@ void WarpOrder::complete(const event::Rendezvous& rendezvous) {
   meeting.released = meeting.gathering;
   meeting.gathering.local.clear();
   meeting.gathering.remote = {};
+  meeting.gathering.halves = {};
 }
 
 void WarpOrder::leave(const Origin& origin, const event::Rendezvous& rendezvous) {
