@@ -19,6 +19,17 @@ bool ByteSet::covers(ByteRange range) const {
   return true;
 }
 
+std::optional<ByteRange> ByteSet::full_blocks(ByteRange range) const {
+  constexpr std::int64_t kBlockBytes = kBlockWords * Word::kBytes;
+  const ByteRange whole{range.begin & -kBlockBytes, round_up(range.end, kBlockBytes)};
+  for (std::int64_t address = whole.begin; address < whole.end; address += kBlockBytes) {
+    const Block* block = find_block(address / kBlockBytes);
+    if (block == nullptr || !std::ranges::all_of(*block, [](std::uint64_t bits) { return bits == UINT64_MAX; }))
+      return std::nullopt;
+  }
+  return whole;
+}
+
 bool ByteSet::remove(const ByteSet& other) {
   std::uint64_t removed = 0;
   for (std::size_t number = 0; number < places_.size(); ++number) {

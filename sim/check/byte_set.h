@@ -87,6 +87,8 @@ class ByteSet {
     return shape.find([&](Word word) { return bits_at(word.index); });
   }
   [[nodiscard]] bool covers(ByteRange range) const;
+  // The blocks in which the range lies, if it holds all their bytes.
+  [[nodiscard]] std::optional<ByteRange> full_blocks(ByteRange range) const;
 
   // Returns whether any of the bytes is new.
   template <class Shape>

@@ -19,8 +19,13 @@ class DefinedBytes {
     const auto holder = range_after(range.begin);
     return holder != ranges_.end() && holder->begin <= range.begin && range.end <= holder->end;
   }
+  // What it finds to be whole becomes a range, for covers() to see.
   template <class Shape>
-  [[nodiscard, gnu::noinline]] std::optional<std::int64_t> first_missing(const Shape& shape) const {
+  [[nodiscard, gnu::noinline]] std::optional<std::int64_t> first_missing(const Shape& shape) {
+    if (const std::optional<ByteRange> blocks = scattered_.full_blocks(shape.bounds)) {
+      add_range(*blocks);
+      return std::nullopt;
+    }
     return shape.find([&](Word word) {
       const std::uint64_t missing = word.bits & ~scattered_.bits_at(word.index);
       return missing == 0 ? 0 : missing & ~bits_in_ranges(word.index);

@@ -29,13 +29,13 @@ class LaneHistory {
     return table_->add({access.stamp.epoch, origin.site, origin.loops}, bytes);
   }
 
-  // False is certain, if it is of may_meet(layer). That is asked of the layers after epoch `known` which are in the
-  // zones, so ordered history costs nothing.
+  // Of the newest epoch's bytes, or more.
+  [[nodiscard]] std::uint64_t zones() const { return table_ != nullptr ? UINT64_MAX : open_.zones(); }
+  // Whether may_meet(layer) holds for a layer after epoch `known`, so ordered history costs nothing. A table always
+  // may.
   template <class MayMeet>
-  bool may_meet_after(Epoch known, std::uint64_t zones, MayMeet&& may_meet) const {
-    if (table_ != nullptr) return (table_->span().zones() & zones) != 0;
-    return first_layer_after(
-               known, [&](const TouchLayer& layer) { return layer.may_meet(zones) && may_meet(layer); }) != nullptr;
+  bool may_meet_after(Epoch known, MayMeet&& may_meet) const {
+    return table_ != nullptr || first_layer_after(known, may_meet) != nullptr;
   }
   struct Meeting {
     std::int64_t address;
@@ -50,15 +50,19 @@ class LaneHistory {
       return address ? std::optional(meeting_at(*address, table_->at(*address))) : std::nullopt;
     }
     const TouchLayer* layer = first_layer_after(known, [&](const TouchLayer& each) {
-      if (each.may_meet(shape.bounds.zones())) address = each.touches().bytes.first_common(shape);
+      if ((each.zones() & shape.bounds.zones()) != 0) address = each.touches().bytes.first_common(shape);
       return address.has_value();
     });
     return address ? std::optional(meeting_at(*address, touch_at(*layer, *address))) : std::nullopt;
   }
 
-  // How many layers of all warps' reads, and writes, there were when this warp last knew them all.
-  std::int64_t known_read_layers = 0;
-  std::int64_t known_write_layers = 0;
+  // The zones in which all warps' reads, or writes, were unknown to this one, as of one version of those.
+  struct Unknown {
+    std::uint64_t version = 0;
+    std::uint64_t zones = 0;
+  };
+  Unknown unknown_reads;
+  Unknown unknown_writes;
 
  private:
   // They are tried newest first.

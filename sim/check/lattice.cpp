@@ -27,8 +27,13 @@ std::int64_t floor_div(std::int64_t value, std::int64_t divisor) { return -ceil_
 void narrow(std::int64_t step, std::int64_t least, std::int64_t most, std::int64_t& lowest, std::int64_t& highest) {
   if (step == 0) return;
   if (step < 0) return narrow(-step, -most, -least, lowest, highest);
-  lowest = std::max(lowest, ceil_div(least, step));
-  highest = std::min(highest, floor_div(most, step));
+  if (highest * step > most) highest = floor_div(most, step);
+  // Most queries fall between two parts, or on one.
+  if ((highest - 1) * step < least) {
+    lowest = std::max(lowest, highest * step < least ? highest + 1 : highest);
+  } else {
+    lowest = std::max(lowest, ceil_div(least, step));
+  }
 }
 
 }  // namespace

@@ -14,6 +14,10 @@ bool may_meet(const TouchLayer& layer, const LaneBytes& lanes, TouchCatalog& cat
 }
 bool may_meet(const TouchLayer& /*layer*/, const PackedTile& /*tile*/, TouchCatalog& /*catalog*/) { return true; }
 
+bool is_own(const LaneHistory& history, const Access& access) {
+  return history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode;
+}
+
 }  // namespace
 
 template <class Shape>
@@ -35,20 +39,30 @@ template <class Shape>
 }
 
 template <class Shape>
-bool SharedHistory::check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
-                                Excuses excuses) const {
-  if (!lanes.bounds.overlaps(bounds_of(shape))) return false;
+[[gnu::noinline]] std::uint64_t SharedHistory::check_lanes(const Lanes& lanes, const Access& access,
+                                                           const LocalClock& clock, const Shape& shape,
+                                                           Excuses excuses) const {
   const std::uint64_t zones = bounds_of(shape).zones();
-  bool knows_all = true;
+  std::uint64_t unknown_zones = 0;
+  const auto meets = [&](const TouchLayer& layer) {
+    unknown_zones |= layer.zones();
+    return (layer.zones() & zones) != 0 && may_meet(layer, shape, catalog_);
+  };
   for (const LaneHistory& history : lanes.histories) {
     const Access& newest = history.newest();
     const Epoch known = clock.at(newest.slot_for(access.mode));
-    if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode)) continue;
-    knows_all = false;
-    if (history.may_meet_after(known, zones, [&](const TouchLayer& layer) { return may_meet(layer, shape, catalog_); }))
-      check_history(history, known, access, clock, shape, excuses);
+    if (known >= newest.stamp.epoch || !newest.mode.conflicts_with(access.mode) ||
+        !history.may_meet_after(known, meets))
+      continue;
+    unknown_zones = UINT64_MAX;
+    check_history(history, known, access, clock, shape, excuses);
   }
-  return knows_all;
+  return unknown_zones;
+}
+
+void SharedHistory::check_lanes_under(const Lanes& lanes, const Access& access, const LocalClock& clock,
+                                      const PackedTile& tile) const {
+  if (lanes.zones != 0 && (lanes.zones & tile.bounds().zones()) != 0) check_lanes(lanes, access, clock, tile);
 }
 
 template <class Shape>
@@ -78,37 +92,39 @@ void SharedHistory::track_definition(const Access& access, const Shape& shape) {
   const LaneBytes& bytes = lanes.bytes;
   Lanes& alike = access.mode.writes ? lane_writes_ : lane_reads_;
   LaneHistory& own = alike.history_of(access, report_.kernel, catalog_);
-  // A warp that knows all of the others' layers need not look at them again until there is a new one.
-  const auto check_unless_known = [&](const Lanes& others, std::int64_t& known_layers, Excuses excuses) {
-    if (known_layers != others.layers && check_lanes(others, access, clock, bytes, excuses))
-      known_layers = others.layers;
+  const std::uint64_t zones = bytes.bounds.zones();
+  const auto check_unless_known = [&](const Lanes& others, LaneHistory::Unknown& unknown, Excuses excuses) {
+    if ((zones & (unknown.version == others.version ? unknown.zones : others.zones)) != 0)
+      unknown = {others.version, check_lanes(others, access, clock, bytes, excuses)};
   };
   check_tiles(tile_writes_, access, clock, bytes);
   if (access.mode.writes) {
     check_tiles(tile_reads_, access, clock, bytes);
-    check_unless_known(lane_reads_, own.known_read_layers, {});
+    check_unless_known(lane_reads_, own.unknown_reads, {});
   }
   if (lanes.unchanged == 0 || lanes.unchanged != bytes.lanes->pattern.shape.lanes)
-    check_unless_known(lane_writes_, own.known_write_layers, {lanes.unchanged, lanes.blind_store});
-  alike.layers += own.newest().stamp.epoch != access.stamp.epoch ? 1 : 0;
-  if (!own.record(access, bytes, catalog_)) return;
-  alike.bounds = alike.bounds.hull(bytes.bounds);
+    check_unless_known(lane_writes_, own.unknown_writes, {lanes.unchanged, lanes.blind_store});
+  const std::uint64_t zones_before = own.newest().stamp.epoch == access.stamp.epoch ? own.zones() : 0;
+  const bool added = own.record(access, bytes, catalog_);
+  alike.version += own.zones() != zones_before ? 1 : 0;
+  if (!added) return;
+  alike.zones |= zones;
   track_definition(access, bytes);
 }
 
 void SharedHistory::tile_read(const Access& access, const LocalClock& clock, const PackedTile& tile, bool wholly_used) {
   if (exit_) return report_.outlives_cta(access, *exit_);
   check_tiles(tile_writes_, access, clock, tile);
-  check_lanes(lane_writes_, access, clock, tile);
+  check_lanes_under(lane_writes_, access, clock, tile);
   if (tile_reads_.record(access, tile) && wholly_used) track_definition(access, tile);
 }
 
 void SharedHistory::tile_written(const Access& access, const LocalClock& clock, const PackedTile& tile) {
   if (exit_) return report_.outlives_cta(access, *exit_);
   check_tiles(tile_writes_, access, clock, tile);
-  check_lanes(lane_writes_, access, clock, tile);
+  check_lanes_under(lane_writes_, access, clock, tile);
   check_tiles(tile_reads_, access, clock, tile);
-  check_lanes(lane_reads_, access, clock, tile);
+  check_lanes_under(lane_reads_, access, clock, tile);
   if (tile_writes_.record(access, tile)) track_definition(access, tile);
 }
 
@@ -120,13 +136,15 @@ void SharedHistory::tile_written(const Access& access, const LocalClock& clock, 
 }
 
 LaneHistory& SharedHistory::Lanes::history_of(const Access& access, const Kernel& kernel, const TouchCatalog& catalog) {
-  const auto is_own = [&](const LaneHistory& history) {
-    return history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode;
-  };
-  std::uint8_t& hint = hints[access.stamp.slot % hints.size()];
-  if (hint < histories.size() && is_own(histories[hint])) return histories[hint];
-  const auto own = std::ranges::find_if(histories, is_own);
-  hint = static_cast<std::uint8_t>(own - histories.begin());
+  const std::uint8_t hint = hints[access.stamp.slot % hints.size()];
+  return hint < histories.size() && is_own(histories[hint], access) ? histories[hint]
+                                                                    : find_history(access, kernel, catalog);
+}
+
+[[gnu::noinline]] LaneHistory& SharedHistory::Lanes::find_history(const Access& access, const Kernel& kernel,
+                                                                  const TouchCatalog& catalog) {
+  const auto own = std::ranges::find_if(histories, [&](const LaneHistory& history) { return is_own(history, access); });
+  hints[access.stamp.slot % hints.size()] = static_cast<std::uint8_t>(own - histories.begin());
   if (own != histories.end()) return *own;
   histories.reserve(kernel.warps.size());
   return histories.emplace_back(access, catalog);

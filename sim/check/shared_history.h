@@ -28,12 +28,13 @@ class SharedHistory {
  private:
   // The ordinary reads, or writes.
   struct Lanes {
-    ByteRange bounds = ByteRange::none();
-    std::int64_t layers = 0;  // that the histories have started
+    std::uint64_t zones = 0;
+    std::uint64_t version = 0;  // changes when a history starts an epoch, or enters a zone within one
     std::vector<LaneHistory> histories;
     std::array<std::uint8_t, 32> hints{};  // by slot, where its history was last found
 
     LaneHistory& history_of(const Access& access, const Kernel& kernel, const TouchCatalog& catalog);
+    LaneHistory& find_history(const Access& access, const Kernel& kernel, const TouchCatalog& catalog);
   };
 
   // What a store need not be ordered with, among other ordinary stores.
@@ -48,10 +49,12 @@ class SharedHistory {
   template <class Shape>
   void check_tile(const Access& earlier, const PackedTile& tile, const Access& access, const LocalClock& clock,
                   const Shape& shape) const;
-  // Returns true only if the clock knows all that could conflict with an access of this mode.
+  // Returns at least the zones in which the clock does not know all that could conflict with an access of this mode.
   template <class Shape>
-  bool check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
-                   Excuses excuses = {}) const;
+  std::uint64_t check_lanes(const Lanes& lanes, const Access& access, const LocalClock& clock, const Shape& shape,
+                            Excuses excuses = {}) const;
+  void check_lanes_under(const Lanes& lanes, const Access& access, const LocalClock& clock,
+                         const PackedTile& tile) const;
   template <class Shape>
   void check_history(const LaneHistory& history, Epoch known, const Access& access, const LocalClock& clock,
                      const Shape& shape, Excuses excuses) const;

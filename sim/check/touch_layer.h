@@ -39,8 +39,8 @@ class TouchLayer {
 
   [[nodiscard]] Epoch epoch() const { return epoch_; }
   [[nodiscard]] const Touches& touches() const { return listed_->touches; }
-  // For both, false is certain.
-  [[nodiscard]] bool may_meet(std::uint64_t zones) const { return (zones_ & zones) != 0; }
+  [[nodiscard]] std::uint64_t zones() const { return zones_; }
+  // False is certain.
   bool may_meet(const LaneBytes& bytes, TouchCatalog& catalog) const { return !catalog.lie_apart(*listed_, bytes); }
   // Calls visit(site, loops, bytes) for the accesses that brought new bytes, in their order.
   template <class Visit>

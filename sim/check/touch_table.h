@@ -25,7 +25,6 @@ class TouchTable {
     return shape.find([&](Word word) { return bits_from(first, word); });
   }
   [[nodiscard]] const Touch& at(std::int64_t address) const { return touches_[numbers_[cell_of(address)]]; }
-  [[nodiscard]] ByteRange span() const { return span_; }
 
  private:
   using Number = std::uint32_t;  // of a touch
