@@ -38,10 +38,10 @@ void BarrierHistory::updated(const Origin& origin, WarpClock& warp, const Barrie
   const LocalClock& clock = warp.clock.local;
   const Step step{origin, warp.now};
   require_initialised(origin, clock);
-  if (change.expect_bytes) expect(step, clock, *change.expect_bytes, change.arrives);
-  if (change.complete_bytes) deliver(origin, clock, *change.complete_bytes);
+  if (change.expects) expect(step, clock, change.expect_bytes, change.arrives);
+  if (change.completes) deliver(origin, clock, change.complete_bytes);
   if (change.arrives) arrive(step, clock);
-  if (change.arrives || change.complete_bytes) warp.release_into(gathering_);
+  if (change.arrives || change.completes) warp.release_into(gathering_);
 }
 
 void BarrierHistory::expect(const Step& step, const LocalClock& clock, Bytes bytes, bool arrives) {

@@ -9,13 +9,18 @@ namespace tmasim::check {
 // What an op::BarrierUpdate does, as far as order goes.
 struct BarrierChange {
   explicit BarrierChange(const op::BarrierUpdate& update)
-      : expect_bytes(update.expect_bytes),
-        complete_bytes(update.complete_bytes),
+      : expect_bytes(static_cast<std::int32_t>(update.expect_bytes.value_or(0))),
+        complete_bytes(static_cast<std::int32_t>(update.complete_bytes.value_or(0))),
+        expects(update.expect_bytes),
+        completes(update.complete_bytes),
         arrives(update.arrivals),
         after_lane_copies(update.after_lane_copies) {}
 
-  std::optional<std::int32_t> expect_bytes;
-  std::optional<std::int32_t> complete_bytes;
+  // Copies of std::optional would stall on the bytes that have just been stored.
+  std::int32_t expect_bytes;
+  std::int32_t complete_bytes;
+  bool expects;
+  bool completes;
   bool arrives;
   bool after_lane_copies;
 };

@@ -139,7 +139,7 @@ void Checker::barrier_initialised(const Origin& origin, BarrierId barrier) {
   });
 }
 
-void Checker::barrier_updated(const event::BarrierUpdated& updated) {
+[[gnu::flatten]] void Checker::barrier_updated(const event::BarrierUpdated& updated) {
   parts_->note(updated.origin,
                [barrier = updated.barrier, change = check::BarrierChange(updated.update)](
                    Cluster& cluster, const Origin& update) { cluster.barrier_updated(update, barrier, change); });

@@ -40,6 +40,8 @@ const LocalClock& RemoteClocks::of(std::int32_t cluster) const {
   return node == nullptr ? kNothing : node->clock;
 }
 
+void RemoteClocks::take_in(const Link& root) { root_ = joined(root_, root); }
+
 RemoteClocks::Link RemoteClocks::joined(const Link& first, const Link& second) {
   if (first == nullptr || first == second) return second;
   if (second == nullptr) return first;

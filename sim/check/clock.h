@@ -63,13 +63,14 @@ class RemoteClocks {
 
   [[nodiscard]] const LocalClock& of(std::int32_t cluster) const;
   void join(const RemoteClocks& other) {
-    if (other.root_ != nullptr) root_ = joined(root_, other.root_);
+    if (other.root_ != nullptr) take_in(other.root_);
   }
   bool operator==(const RemoteClocks&) const = default;
 
  private:
   struct Node;
   using Link = std::shared_ptr<const Node>;
+  void take_in(const Link& root);
   static Link joined(const Link& first, const Link& second);
 
   Link root_;
@@ -96,7 +97,7 @@ class HalfOrders {
 
   void add(const RemoteKnowledge& published, const RemoteKnowledge& observed);
   void join(const HalfOrders& other) {
-    if (other.halves_ != nullptr && other.halves_ != halves_) add(other.published(), other.observed());
+    if (other.halves_ != nullptr && other.halves_ != halves_) add(other.halves_->published, other.halves_->observed);
   }
 
  private:

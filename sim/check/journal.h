@@ -33,7 +33,7 @@ class Journal {
     for (std::size_t line = 0; line < sizeof(Noted); line += kLineBytes)
       __builtin_prefetch(place + kBytesAhead + line, 1);
     log_.now += static_cast<FindingLog::Moment>(size);
-    new (place) Noted{&Noted::replay, std::move(check), {static_cast<std::uint32_t>(lists.size())...}};
+    new (place) Noted(std::move(check), {static_cast<std::uint32_t>(lists.size())...});
     place += sizeof(Noted);
     (keep(lists, place), ...);
   }
@@ -50,9 +50,14 @@ class Journal {
   // The lists follow it.
   template <class Check, class... Items>
   struct Entry {
-    Replay replay_itself;
+    using Lengths = std::array<std::uint32_t, sizeof...(Items)>;
+
+    // As an aggregate it would first be cleared.
+    Entry(Check&& noted, const Lengths& of_lists) : check(std::move(noted)), lengths(of_lists) {}
+
+    Replay replay_itself = &replay;
     Check check;
-    [[no_unique_address]] std::array<std::uint32_t, sizeof...(Items)> lengths;
+    [[no_unique_address]] Lengths lengths;
 
     static std::byte* replay(std::byte* place, Cluster* cluster) {
       Entry* entry = std::launder(reinterpret_cast<Entry*>(place));

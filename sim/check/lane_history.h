@@ -16,17 +16,16 @@ class LaneHistory {
 
   [[nodiscard]] const Access& newest() const { return newest_; }
 
-  // Returns whether any of the bytes is new to the access's epoch.
-  bool record(const Access& access, const LaneBytes& bytes, TouchCatalog& catalog) {
-    if (table_ == nullptr && newest_.stamp.epoch != access.stamp.epoch) start_layer(access.stamp.epoch, catalog);
-    newest_.origin = access.origin;
-    newest_.stamp.epoch = access.stamp.epoch;
-    const Origin& origin = access.origin;
+  // Returns whether any of the bytes is new to the epoch.
+  bool record(const Origin& origin, Epoch epoch, const LaneBytes& bytes, TouchCatalog& catalog) {
+    if (table_ == nullptr && newest_.stamp.epoch != epoch) start_layer(epoch, catalog);
+    newest_.origin = origin;
+    newest_.stamp.epoch = epoch;
     if (table_ == nullptr) {
       if (const std::optional<bool> added = open_.add(origin.site, origin.loops, bytes, catalog)) return *added;
       move_to_table(catalog);
     }
-    return table_->add({access.stamp.epoch, origin.site, origin.loops}, bytes);
+    return table_->add({epoch, origin.site, origin.loops}, bytes);
   }
 
   // Of the newest epoch's bytes, or more.

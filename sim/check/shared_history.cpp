@@ -105,7 +105,7 @@ void SharedHistory::track_definition(const Access& access, const Shape& shape) {
   if (lanes.unchanged == 0 || lanes.unchanged != bytes.lanes->pattern.shape.lanes)
     check_unless_known(lane_writes_, own.unknown_writes, {lanes.unchanged, lanes.blind_store});
   const std::uint64_t zones_before = own.newest().stamp.epoch == access.stamp.epoch ? own.zones() : 0;
-  const bool added = own.record(access, bytes, catalog_);
+  const bool added = own.record(lanes.origin, access.stamp.epoch, bytes, catalog_);
   alike.version += own.zones() != zones_before ? 1 : 0;
   if (!added) return;
   alike.zones |= zones;
