@@ -12,6 +12,17 @@ std::uint64_t TileBytes::bits_at(std::int64_t index) const {
   return bits;
 }
 
+bool ByteSet::meets(ByteRange range) const {
+  for (std::int64_t number = range.begin / kBlockBytes; number * kBlockBytes < range.end; ++number) {
+    const Block* block = find_block(number);
+    if (block == nullptr) continue;
+    for (std::int64_t word = 0; word < std::ssize(*block); ++word) {
+      if ((*block)[word] != 0 && ((*block)[word] & range.bits_at(number * std::ssize(*block) + word)) != 0) return true;
+    }
+  }
+  return false;
+}
+
 bool ByteSet::covers(ByteRange range) const {
   for (std::int64_t index = range.begin / Word::kBytes; index * Word::kBytes < range.end; ++index) {
     if ((range.bits_at(index) & ~bits_at(index)) != 0) return false;
@@ -20,7 +31,6 @@ bool ByteSet::covers(ByteRange range) const {
 }
 
 std::optional<ByteRange> ByteSet::full_blocks(ByteRange range) const {
-  constexpr std::int64_t kBlockBytes = kBlockWords * Word::kBytes;
   const ByteRange whole{range.begin & -kBlockBytes, round_up(range.end, kBlockBytes)};
   for (std::int64_t address = whole.begin; address < whole.end; address += kBlockBytes) {
     const Block* block = find_block(address / kBlockBytes);

@@ -86,6 +86,7 @@ class ByteSet {
   [[nodiscard]] std::optional<std::int64_t> first_common(const Shape& shape) const {
     return shape.find([&](Word word) { return bits_at(word.index); });
   }
+  [[nodiscard]] bool meets(ByteRange range) const;
   [[nodiscard]] bool covers(ByteRange range) const;
   // The blocks in which the range lies, if it holds all their bytes.
   [[nodiscard]] std::optional<ByteRange> full_blocks(ByteRange range) const;
@@ -112,6 +113,7 @@ class ByteSet {
 
  private:
   static constexpr std::size_t kBlockWords = 16;
+  static constexpr Bytes kBlockBytes = kBlockWords * Word::kBytes;
   using Block = std::array<std::uint64_t, kBlockWords>;
 
   [[nodiscard]] const Block* find_block(std::size_t number) const {

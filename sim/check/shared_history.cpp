@@ -12,7 +12,9 @@ TileBytes bytes_of(const PackedTile& tile, LaneMask /*left_out*/ = 0) { return t
 bool may_meet(const TouchLayer& layer, const LaneBytes& lanes, TouchCatalog& catalog) {
   return layer.may_meet(lanes, catalog);
 }
-bool may_meet(const TouchLayer& /*layer*/, const PackedTile& /*tile*/, TouchCatalog& /*catalog*/) { return true; }
+bool may_meet(const TouchLayer& layer, const PackedTile& tile, TouchCatalog& /*catalog*/) {
+  return layer.touches().bytes.meets(tile.bounds());
+}
 
 bool is_own(const LaneHistory& history, const Access& access) {
   return history.newest().stamp.slot == access.stamp.slot && history.newest().mode == access.mode;
