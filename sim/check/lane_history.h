@@ -30,8 +30,7 @@ class LaneHistory {
 
   // Of the newest epoch's bytes, or more.
   [[nodiscard]] std::uint64_t zones() const { return table_ != nullptr ? UINT64_MAX : open_.zones(); }
-  // Whether may_meet(layer) holds for a layer after epoch `known`, so ordered history costs nothing. A table always
-  // may.
+  // Whether it has a table, or may_meet(layer) holds for a layer after epoch `known`. Ordered history costs nothing.
   template <class MayMeet>
   bool may_meet_after(Epoch known, MayMeet&& may_meet) const {
     return table_ != nullptr || first_layer_after(known, may_meet) != nullptr;
@@ -55,7 +54,7 @@ class LaneHistory {
     return address ? std::optional(meeting_at(*address, touch_at(*layer, *address))) : std::nullopt;
   }
 
-  // The zones in which all warps' reads, or writes, were unknown to this one, as of one version of those.
+  // The zones that held reads, or writes, which this warp did not know, when those were last searched.
   struct Unknown {
     std::uint64_t version = 0;
     std::uint64_t zones = 0;
