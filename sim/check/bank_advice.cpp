@@ -78,16 +78,16 @@ void BankAdvice::conflicted(const event::SharedAccess& lanes) {
   Tally& tally = sites_[lanes.origin.site];
   tally.conflicts += lanes.cost.conflicts;
   ++tally.conflicting;
-  const bool worst = tally.samples.empty() || lanes.cost.conflicts > tally.samples[0].conflicts;
+  const bool worst = tally.samples.empty() || lanes.cost.conflicts > tally.samples[0].cost.conflicts;
   if (!worst && tally.conflicting > kFirstSamples &&
       !std::has_single_bit(static_cast<std::uint64_t>(tally.conflicting)))
     return;
-  tally.add_sample({lanes.origin, lanes.access, *lanes.access.addresses, lanes.cost.wavefronts, lanes.cost.conflicts});
+  tally.add_sample({lanes.origin, lanes.access, *lanes.access.addresses, lanes.cost});
 }
 
 std::string BankAdvice::remedies(const Tally& tally) const {
   std::int64_t before = 0;
-  for (const Sample& sample : tally.samples) before += sample.conflicts;
+  for (const Sample& sample : tally.samples) before += sample.cost.conflicts;
   const Sample& worst = tally.samples[0];
   const std::int64_t first = worst.addresses[std::countr_zero(worst.access.mask)];
   const Buffer* buffer = kernel_.find_buffer(Space::kShared, first);
@@ -118,7 +118,7 @@ void BankAdvice::Tally::absorb(const Tally& other) {
 
 void BankAdvice::Tally::add_sample(const Sample& sample) {
   samples.push_back(sample);
-  if (sample.conflicts > samples[0].conflicts) std::swap(samples.front(), samples.back());
+  if (sample.cost.conflicts > samples[0].cost.conflicts) std::swap(samples.front(), samples.back());
 }
 
 void BankAdvice::finish(FindingLog& log) const {
@@ -134,8 +134,8 @@ void BankAdvice::finish(FindingLog& log) const {
   for (const auto& [site, tally] : mistakes) {
     const Sample& worst = tally.samples[0];
     log.add({&rules::kBankConflict,
-             fmt::format("bank conflicts make this access take {} wavefronts where {} would do", worst.wavefronts,
-                         worst.wavefronts - worst.conflicts),
+             fmt::format("bank conflicts make this access take {} wavefronts where {} would do", worst.cost.wavefronts,
+                         worst.cost.wavefronts - worst.cost.conflicts),
              remedies(tally),
              {{worst.origin}}},
             tally.conflicting);

@@ -12,8 +12,7 @@ class BankAdvice {
     Origin origin;
     op::LaneAccess access;
     LaneIntegers addresses;
-    int wavefronts;
-    int conflicts;
+    BankCost cost;
   };
 
   BankAdvice(const Program& program, const Chip& chip)

@@ -75,7 +75,7 @@ void GlobalHistory::record(Source& source, const Access& access, const Rect& rec
   Run single{{rect, Run::tags_of(access)}, access, unchanged, remote, now, now};
   if (stream.loose == 0) return append(source, stream, std::move(single));
   --stream.loose;
-  source.closed.add(archive_.add(cluster_, single));
+  close_run(source, single);
 }
 
 GlobalHistory::Stream& GlobalHistory::stream_of(Source& source, const Stream::Key& key, const Rect& rect) {

@@ -6,7 +6,6 @@ static_assert(Word::kBytes == LanePattern::kPeriod);
 
 // A lane's bytes are aligned to their size, so they lie in one word.
 void LaneWords::make_words() const {
-  const LanePattern::Shape& shape = pattern.shape;
   words_.reserve(std::popcount(shape.lanes));
   // By a word's index, where one like it was put. If two collide, a word is listed twice, which does no harm.
   std::array<std::uint8_t, 251> places{};
@@ -23,7 +22,7 @@ void LaneWords::make_words() const {
 
 void LaneWordCache::add(std::size_t index, const LanePattern& pattern) {
   if (index >= words_.size()) words_.resize(index + 1);
-  words_[index] = new LaneWords(pattern, kAllLanes);
+  words_[index] = new LaneWords(pattern.serial, pattern.shape, kAllLanes);
 }
 
 }  // namespace tmasim::check

@@ -12,8 +12,9 @@ namespace tmasim::check {
 // Some lanes of a pattern. The words count from the one in which an access begins.
 class LaneWords : public boost::intrusive_ref_counter<LaneWords, boost::thread_unsafe_counter> {
  public:
-  LaneWords(const LanePattern& of_pattern, LaneMask lanes) : serial(of_pattern.serial), pattern(of_pattern) {
-    pattern.shape.lanes &= lanes;
+  LaneWords(std::uint64_t of_pattern, const LanePattern::Shape& whole, LaneMask lanes)
+      : serial(of_pattern), shape(whole) {
+    shape.lanes &= lanes;
   }
 
   // They are made on demand, since a pattern that never returns seldom needs them.
@@ -23,7 +24,7 @@ class LaneWords : public boost::intrusive_ref_counter<LaneWords, boost::thread_u
   }
 
   std::uint64_t serial;
-  LanePattern pattern;
+  LanePattern::Shape shape;
 
  private:
   void make_words() const;
@@ -48,7 +49,7 @@ struct LaneBytes {
     return lanes->serial << 24 | static_cast<std::uint64_t>(bounds.begin) / Word::kBytes;
   }
   [[nodiscard]] LaneBytes without(LaneMask left_out) const {
-    return left_out == 0 ? *this : LaneBytes{bounds, new LaneWords(lanes->pattern, ~left_out)};
+    return left_out == 0 ? *this : LaneBytes{bounds, new LaneWords(lanes->serial, lanes->shape, ~left_out)};
   }
 
   ByteRange bounds;

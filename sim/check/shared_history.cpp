@@ -104,7 +104,7 @@ void SharedHistory::track_definition(const Access& access, const Shape& shape) {
     check_tiles(tile_reads_, access, clock, bytes);
     check_unless_known(lane_reads_, own.unknown_reads, {});
   }
-  if (lanes.unchanged == 0 || lanes.unchanged != bytes.lanes->pattern.shape.lanes)
+  if (lanes.unchanged == 0 || lanes.unchanged != bytes.lanes->shape.lanes)
     check_unless_known(lane_writes_, own.unknown_writes, {lanes.unchanged, lanes.blind_store});
   const std::uint64_t zones_before = own.newest().stamp.epoch == access.stamp.epoch ? own.zones() : 0;
   const bool added = own.record(lanes.origin, access.stamp.epoch, bytes, catalog_);

@@ -9,7 +9,7 @@ constexpr std::size_t kCellsPerSpareTouch = 16;
 }  // namespace
 
 bool TouchTable::add(const Touch& touch, const LaneBytes& bytes) {
-  const LanePattern::Shape& shape = bytes.lanes->pattern.shape;
+  const LanePattern::Shape& shape = bytes.lanes->shape;
   const int lane_shift = std::countr_zero(shape.bytes);
   if (bytes.bounds.begin < span_.begin || bytes.bounds.end > span_.end || lane_shift < cell_shift_) {
     lay_out(span_.hull({bytes.bounds.begin & -kSpanGrain, round_up(bytes.bounds.end, kSpanGrain)}),

@@ -1,10 +1,10 @@
 // Random programs, whose races a byte-by-byte search finds too.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <random>
 
 #include "models/core/swizzle.h"
 #include "tests/check/checked_run.h"
+#include "tests/support/dice.h"
 
 namespace tmasim::test {
 namespace {
@@ -37,14 +37,6 @@ class ByteOracle {
 struct Generated {
   std::string trace;
   bool races;
-};
-
-class Dice {
- public:
-  int below(int limit) { return static_cast<int>(random_() % limit); }
-
- private:
-  std::mt19937 random_{7};
 };
 
 template <class Generate>

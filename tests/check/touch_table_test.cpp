@@ -2,15 +2,14 @@
 
 #include <gtest/gtest.h>
 #include <map>
-#include <random>
+
+#include "tests/support/dice.h"
 
 namespace tmasim::check {
 namespace {
 
-class RandomLanes {
+class RandomLanes : public test::Dice {
  public:
-  int below(int limit) { return static_cast<int>(random_() % limit); }
-
   // Up to eight lanes within [begin, begin + 4 KiB), whose bytes are listed in `addresses`.
   LaneBytes next(std::int64_t begin, int bytes) {
     LaneIntegers lanes{};
@@ -29,7 +28,6 @@ class RandomLanes {
   std::vector<std::int64_t> addresses;
 
  private:
-  std::mt19937 random_{7};
   LanePatterns patterns_;
   LaneWordCache words_;
 };

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 #include <map>
-#include <random>
 
 #include "models/nvidia/wavefronts.h"
+#include "tests/support/dice.h"
 
 namespace tmasim::nvidia {
 namespace {
@@ -12,20 +12,19 @@ namespace {
 // Few enough shapes for many to return, at other places, and enough for the table to start afresh several times.
 TEST(LanePatterns, GiveTheCostOfCountingAfreshAndOneSerialToOneShape) {
   constexpr int kAccesses = 40'000;
-  std::mt19937 random(7);
-  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  test::Dice dice;
   LanePatterns patterns;
   std::map<std::uint64_t, LanePattern::Shape> shapes;
   for (int turn = 0; turn < kAccesses; ++turn) {
     LaneIntegers addresses{};
-    const op::LaneAccess access{.kind = below(2) == 0 ? AccessKind::kRead : AccessKind::kWrite,
-                                .bytes = 4 << below(3),
-                                .matrix = below(2) == 0,
-                                .mask = below(2) == 0 ? kAllLanes : 0x00FF00FF,
+    const op::LaneAccess access{.kind = dice.below(2) == 0 ? AccessKind::kRead : AccessKind::kWrite,
+                                .bytes = 4 << dice.below(3),
+                                .matrix = dice.below(2) == 0,
+                                .mask = dice.below(2) == 0 ? kAllLanes : 0x00FF00FF,
                                 .addresses = &addresses};
-    const std::int64_t base = below(1000) * access.bytes;
-    const std::int64_t stride = below(17) * access.bytes;
-    const int sharing = 1 << below(2);
+    const std::int64_t base = dice.below(1000) * access.bytes;
+    const std::int64_t stride = dice.below(17) * access.bytes;
+    const int sharing = 1 << dice.below(2);
     for (int lane = 0; lane < kLanes; ++lane) addresses[lane] = base + lane / sharing * stride;
     const LanePattern& pattern = patterns.of(access, base, count_wavefronts);
     ASSERT_EQ(pattern.cost.wavefronts, count_wavefronts(access).wavefronts) << turn;
