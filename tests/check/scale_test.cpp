@@ -32,12 +32,12 @@ warp main count=2 {
   EXPECT_EQ(findings[0].labels[0].loops.at(0).second, 0);
 }
 
-// Each store makes a new set of many KiB, far more than the catalog holds.
+// Each store makes a new set of many KiB. The catalog is full before the last few hundred.
 TEST(Scale, ARaceIsFoundAndPlacedAmongMoreSetsThanAreShared) {
   const auto trace = [](int probe) {
-    return fmt::format(R"(shared buf size=128KiB fill=zero
+    return fmt::format(R"(shared buf size=224KiB fill=zero
 warp writer {{
-  for k in 0..1000 {{
+  for k in 0..1750 {{
     st.shared addr=buf + k*128 + lane%16*4 bytes=4 value=1
   }}
 }}
@@ -48,7 +48,8 @@ warp reader {{
                        probe);
   };
   EXPECT_EQ(rules_broken(trace(990 * 128 + 64)), RuleNames{});
-  for (const int turn : {5, 990}) {
+  EXPECT_EQ(rules_broken(trace(1740 * 128 + 64)), RuleNames{});
+  for (const int turn : {5, 990, 1740}) {
     const auto findings = run_trace(trace(turn * 128 + 60)).findings;
     ASSERT_EQ(rules_broken(findings), RuleNames{"shared-race"});
     EXPECT_EQ(findings[0].labels[1].loops.at(0).second, turn);
